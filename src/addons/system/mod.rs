@@ -1,0 +1,1 @@
+//! The add-ons that most clusters get.

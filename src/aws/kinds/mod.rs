@@ -1,0 +1,1 @@
+//! How each kind of resource is observed, created, updated and deleted.

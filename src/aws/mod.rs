@@ -1,0 +1,3 @@
+//! Everything that talks to AWS.
+
+pub mod kinds;

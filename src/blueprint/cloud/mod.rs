@@ -1,0 +1,1 @@
+//! The AWS resources and IAM policies of a cluster.

@@ -1,0 +1,4 @@
+//! From the completed spec and facts to what should exist. Nothing here does I/O.
+
+pub mod cloud;
+pub mod node;

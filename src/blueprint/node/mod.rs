@@ -1,0 +1,1 @@
+//! What nodes read: their configuration, user data and static pods.

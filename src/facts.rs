@@ -1,0 +1,98 @@
+//! What has been looked up outside the spec. Deciding code reads these and does no I/O of its own.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+/// A map holds only what was found: a name that AWS does not know is absent.
+#[derive(Debug, Clone, Default)]
+pub struct Facts {
+    pub account_id: String,
+    pub partition: String,
+    pub region: String,
+    /// The kOps release whose programs the nodes run, such as `1.36.2`.
+    pub kops_version: String,
+    /// `KOPS_BASE_URL`, where the kOps programs and images have been relocated.
+    pub kops_base_url: Option<String>,
+    /// The availability zones of the region.
+    pub zones: BTreeSet<String>,
+    /// The VPC that the cluster names.
+    pub vpc: Option<Vpc>,
+    /// The zone that `dns_zone` names or, without it, the closest one above the cluster's name.
+    pub hosted_zone: Option<HostedZone>,
+    pub machine_types: BTreeMap<String, MachineType>,
+    /// By the text that the completed group gives as its image.
+    pub images: BTreeMap<String, Image>,
+    /// The role names in each instance profile that a group brings, by profile name.
+    pub instance_profile_roles: BTreeMap<String, Vec<String>>,
+    /// The region of each S3 bucket that the cluster names.
+    pub bucket_regions: BTreeMap<String, String>,
+    /// The SHA-256, in hex, of each file that the release does not list, by URL.
+    pub digests: BTreeMap<String, String>,
+    /// The checked content of each vendor's file that an add-on includes, by its original URL.
+    pub downloads: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Vpc {
+    /// The primary block first.
+    pub cidrs: Vec<String>,
+    pub subnets: Vec<Subnet>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Subnet {
+    pub id: String,
+    pub zone: String,
+    pub cidr: String,
+    /// Whether this cluster made it.
+    pub owned: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct HostedZone {
+    /// Without the `/hostedzone/` prefix.
+    pub id: String,
+    /// Without the final dot.
+    pub name: String,
+    pub private: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Architecture {
+    Amd64,
+    Arm64,
+}
+
+impl Architecture {
+    pub const ALL: [Self; 2] = [Self::Amd64, Self::Arm64];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Amd64 => "amd64",
+            Self::Arm64 => "arm64",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct MachineType {
+    pub architectures: Vec<Architecture>,
+    pub gpu: bool,
+    /// How many instance-store disks it has.
+    pub instance_store_disks: u32,
+    pub network_interfaces: u32,
+    pub addresses_per_interface: u32,
+    /// The zones that offer it. Looked up only for the candidates of a group with no machine type.
+    pub zones: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Image {
+    pub id: String,
+    pub name: String,
+    pub architecture: Architecture,
+    pub root_device_name: String,
+}

@@ -1,0 +1,1 @@
+//! Where container images are pulled from.

@@ -1,0 +1,1 @@
+//! The names that kOps gives to things in AWS.

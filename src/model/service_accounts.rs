@@ -1,0 +1,1 @@
+//! Service accounts that get an IAM role of their own.

@@ -1,0 +1,1 @@
+//! What the resources do, in kOps's terms. Knows nothing of Terraform.

@@ -1,0 +1,1 @@
+//! Keysets, certificates and generated secrets.

@@ -1,0 +1,1 @@
+//! The provider block, resources and data sources.

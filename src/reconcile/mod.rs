@@ -1,0 +1,1 @@
+//! Compares what should exist with what does, and carries out the difference.

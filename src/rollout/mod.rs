@@ -1,0 +1,1 @@
+//! Validates a running cluster and replaces its outdated instances.

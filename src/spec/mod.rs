@@ -1,0 +1,36 @@
+//! Clusters and instance groups as users describe them: types, v1alpha2, defaults and validation.
+
+pub mod complete;
+pub mod manifest;
+pub mod queries;
+pub mod scalars;
+pub mod shape;
+pub mod stored;
+mod types;
+pub mod v1alpha2;
+pub mod validate;
+
+pub use scalars::{Duration, IntOrString, Quantity};
+pub use shape::{Map, SpecValue};
+pub use types::*;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Metadata {
+    pub name: String,
+    pub labels: Map<String>,
+    pub annotations: Map<String>,
+    pub creation_timestamp: Option<String>,
+    pub generation: i64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Cluster {
+    pub metadata: Metadata,
+    pub spec: ClusterSpec,
+}
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct InstanceGroup {
+    pub metadata: Metadata,
+    pub spec: InstanceGroupSpec,
+}

@@ -1,0 +1,1 @@
+//! The state store, in kOps's layout.
