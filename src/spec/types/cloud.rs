@@ -6,7 +6,7 @@ spec_structs! {
     pub struct CloudProviderSpec {
         aws: Option<AwsSpec> = "aws",
         azure: Option<OtherCloud> = "azure" [unsupported],
-        do: Option<OtherCloud> = "do" [unsupported],
+        r#do: Option<OtherCloud> = "do" [unsupported],
         gce: Option<OtherCloud> = "gce" [unsupported],
         hetzner: Option<OtherCloud> = "hetzner" [unsupported],
         openstack: Option<OtherCloud> = "openstack" [unsupported],
