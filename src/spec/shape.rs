@@ -97,7 +97,7 @@ impl Field {
 
     pub fn read<T: SpecValue + Default>(&self, object: &Object) -> Result<T, Problem> {
         match object.get(self.json) {
-            Some(value) if !is_blank(value) => T::from_json(value),
+            Some(value) if !self.is_blank(value) => T::from_json(value),
             _ if self.required => Err(Problem::new("is required")),
             _ => Ok(T::default()),
         }
@@ -109,10 +109,12 @@ impl Field {
             object.insert(self.json.to_owned(), value.to_json());
         }
     }
-}
 
-fn is_blank(value: &Value) -> bool {
-    value.is_null() || value.as_str() == Some("")
+    /// An optional string keeps `""`, which in kOps turns a default off (`sshKeyName: ""`).
+    fn is_blank(&self, value: &Value) -> bool {
+        let keeps_empty = matches!(self.shape, Shape::Optional(Shape::String));
+        value.is_null() || (value.as_str() == Some("") && !keeps_empty)
+    }
 }
 
 /// A value that can stand in a spec, with its form in kOps's internal JSON.
