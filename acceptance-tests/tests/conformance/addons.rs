@@ -1,0 +1,7 @@
+//! The add-ons and their index.
+
+use crate::scenario::Scenario;
+
+pub fn check(_scenario: &Scenario) -> Vec<String> {
+    vec!["not compared yet".into()]
+}

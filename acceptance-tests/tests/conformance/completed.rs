@@ -1,0 +1,7 @@
+//! The completed spec.
+
+use crate::scenario::Scenario;
+
+pub fn check(_scenario: &Scenario) -> Vec<String> {
+    vec!["not compared yet".into()]
+}
