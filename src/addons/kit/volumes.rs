@@ -1,0 +1,64 @@
+//! Volumes and their mounts.
+
+use k8s_openapi::api::core::v1::{
+    ConfigMapVolumeSource, HostPathVolumeSource, KeyToPath, SecretVolumeSource, Volume, VolumeMount,
+};
+
+use super::*;
+
+pub fn mount(volume: &str, path: &str) -> VolumeMount {
+    VolumeMount { name: volume.into(), mount_path: path.into(), ..Default::default() }
+}
+
+builder!(MountBuilder for VolumeMount => |it| {
+    read_only(read_only: bool) => it.read_only = Some(read_only);
+    propagation(mode: &str) => it.mount_propagation = mode.text();
+});
+
+pub fn volume(name: &str) -> Volume {
+    Volume { name: name.into(), ..Default::default() }
+}
+
+/// `kind` is the check that the kubelet makes, such as `DirectoryOrCreate`, or empty for none.
+pub fn host_path(name: &str, path: &str, kind: &str) -> Volume {
+    let source = HostPathVolumeSource { path: path.into(), type_: kind.text() };
+    Volume { host_path: Some(source), ..volume(name) }
+}
+
+pub fn empty_dir(name: &str) -> Volume {
+    Volume { empty_dir: Some(Default::default()), ..volume(name) }
+}
+
+pub fn config_map_volume(name: &str, config_map: &str) -> Volume {
+    let source = ConfigMapVolumeSource { name: config_map.into(), ..Default::default() };
+    Volume { config_map: Some(source), ..volume(name) }
+}
+
+pub fn secret_volume(name: &str, secret: &str) -> Volume {
+    let source = SecretVolumeSource { secret_name: secret.text(), ..Default::default() };
+    Volume { secret: Some(source), ..volume(name) }
+}
+
+/// Pairs of a key and the file that is to hold it.
+pub fn key_paths(items: &[(&str, &str)]) -> Option<Vec<KeyToPath>> {
+    let item =
+        |&(key, path): &(&str, &str)| KeyToPath { key: key.into(), path: path.into(), mode: None };
+    nonzero(items.iter().map(item).collect())
+}
+
+builder!(
+    /// For a volume that holds a config map or a secret.
+    VolumeBuilder for Volume => |it| {
+    items(items: &[(&str, &str)]) => match &mut it.secret {
+        Some(secret) => secret.items = key_paths(items),
+        None => it.config_map.get_or_insert_default().items = key_paths(items),
+    };
+    mode(mode: i32) => match &mut it.secret {
+        Some(secret) => secret.default_mode = Some(mode),
+        None => it.config_map.get_or_insert_default().default_mode = Some(mode),
+    };
+    optional() => match &mut it.secret {
+        Some(secret) => secret.optional = Some(true),
+        None => it.config_map.get_or_insert_default().optional = Some(true),
+    };
+});
