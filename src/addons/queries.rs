@@ -1,12 +1,11 @@
 //! What several add-ons ask about the cluster.
 
 use super::kit::{Map, Model, Pairs, Setting, nonzero};
-use crate::spec::Role;
 
 impl Model {
     /// Whether there is more than one control-plane group.
     pub(super) fn highly_available(&self) -> bool {
-        self.groups.iter().filter(|group| group.spec.role == Role::ControlPlane).count() > 1
+        self.groups.iter().filter(|group| group.is_control_plane()).count() > 1
     }
 
     /// How many replicas a leader-elected controller gets.
@@ -14,18 +13,8 @@ impl Model {
         if self.highly_available() { 2 } else { 1 }
     }
 
-    /// Whether add-ons get AWS permissions through their service accounts, not their nodes.
-    pub(super) fn irsa(&self) -> bool {
-        let iam = self.cluster.spec.iam.as_ref();
-        iam.and_then(|iam| iam.use_service_account_external_permissions) == Some(true)
-    }
-
     pub(super) fn selinux(&self) -> bool {
         self.cluster.spec.containerd.as_ref().is_some_and(|containerd| containerd.se_linux_enabled)
-    }
-
-    pub(super) fn karpenter_enabled(&self) -> bool {
-        self.cluster.spec.karpenter.as_ref().is_some_and(|karpenter| karpenter.enabled)
     }
 
     /// The variables that send a program's requests through the egress proxy.
@@ -44,5 +33,15 @@ impl Model {
         .into_iter()
         .filter_map(|(name, value)| Some((name, value.as_ref()?)))
         .into_map()
+    }
+
+    /// The cluster's tags as `key=value,...`, for what its controllers make in AWS.
+    pub(super) fn cloud_label_list(&self) -> String {
+        let labels =
+            self.cluster.spec.cloud_labels.iter().map(|(key, value)| format!("{key}={value}"));
+        let mut labels: Vec<_> = labels.collect();
+        labels.push(format!("KubernetesCluster={}", self.cluster.name()));
+        labels.sort();
+        labels.join(",")
     }
 }

@@ -41,8 +41,11 @@ pub fn secret_volume(name: &str, secret: &str) -> Volume {
 
 /// Pairs of a key and the file that is to hold it.
 pub fn key_paths(items: &[(&str, &str)]) -> Option<Vec<KeyToPath>> {
-    let item =
-        |&(key, path): &(&str, &str)| KeyToPath { key: key.into(), path: path.into(), mode: None };
+    let item = |&(key, path): &(&str, &str)| KeyToPath {
+        key: key.into(),
+        path: path.into(),
+        ..Default::default()
+    };
     nonzero(items.iter().map(item).collect())
 }
 

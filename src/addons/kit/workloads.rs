@@ -17,22 +17,22 @@ use super::*;
 pub fn deployment(name: &str, selector: impl Pairs) -> Deployment {
     let labels = selector.into_map();
     let spec = DeploymentSpec { selector: matching(&labels), ..Default::default() };
-    Deployment { spec: Some(spec), ..namespaced(name) }.pod_labels(labels)
+    Deployment { spec, ..namespaced(name) }.pod_labels(labels)
 }
 
 /// The selector's labels are put on the pods too.
 pub fn daemon_set(name: &str, selector: impl Pairs) -> DaemonSet {
     let labels = selector.into_map();
     let spec = DaemonSetSpec { selector: matching(&labels), ..Default::default() };
-    DaemonSet { spec: Some(spec), ..namespaced(name) }.pod_labels(labels)
+    DaemonSet { spec, ..namespaced(name) }.pod_labels(labels)
 }
 
 builder!(DeploymentBuilder for Deployment => |it| {
-    replicas(count: i32) => it.spec.get_or_insert_default().replicas = Some(count);
+    replicas(count: i32) => it.spec.replicas = Some(count);
     history(revisions: i32) =>
-        it.spec.get_or_insert_default().revision_history_limit = Some(revisions);
+        it.spec.revision_history_limit = Some(revisions);
     strategy(kind: &str) =>
-        it.spec.get_or_insert_default().strategy.get_or_insert_default().type_ = kind.text();
+        it.spec.strategy.get_or_insert_default().type_ = kind.text();
     max_surge(pods: impl NumberOrText) =>
         deployment_rolling(it).max_surge = Some(pods.int_or_string());
     max_unavailable(pods: impl NumberOrText) =>
@@ -41,20 +41,20 @@ builder!(DeploymentBuilder for Deployment => |it| {
 
 builder!(DaemonSetBuilder for DaemonSet => |it| {
     history(revisions: i32) =>
-        it.spec.get_or_insert_default().revision_history_limit = Some(revisions);
+        it.spec.revision_history_limit = Some(revisions);
     strategy(kind: &str) =>
-        it.spec.get_or_insert_default().update_strategy.get_or_insert_default().type_ = kind.text();
+        it.spec.update_strategy.get_or_insert_default().type_ = kind.text();
     max_unavailable(pods: impl NumberOrText) =>
         daemon_set_rolling(it).max_unavailable = Some(pods.int_or_string());
 });
 
 fn deployment_rolling(deployment: &mut Deployment) -> &mut RollingUpdateDeployment {
-    let strategy = deployment.spec.get_or_insert_default().strategy.get_or_insert_default();
+    let strategy = deployment.spec.strategy.get_or_insert_default();
     strategy.rolling_update.get_or_insert_default()
 }
 
 fn daemon_set_rolling(daemon_set: &mut DaemonSet) -> &mut RollingUpdateDaemonSet {
-    let strategy = daemon_set.spec.get_or_insert_default().update_strategy.get_or_insert_default();
+    let strategy = daemon_set.spec.update_strategy.get_or_insert_default();
     strategy.rolling_update.get_or_insert_default()
 }
 
@@ -186,13 +186,13 @@ pub trait Workload: Sized {
 
 impl Workload for Deployment {
     fn template(&mut self) -> &mut PodTemplateSpec {
-        &mut self.spec.get_or_insert_default().template
+        &mut self.spec.template
     }
 }
 
 impl Workload for DaemonSet {
     fn template(&mut self) -> &mut PodTemplateSpec {
-        &mut self.spec.get_or_insert_default().template
+        &mut self.spec.template
     }
 }
 
