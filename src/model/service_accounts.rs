@@ -50,12 +50,6 @@ impl AwsClient {
 }
 
 impl Model {
-    /// Whether add-ons use roles of their own (IRSA) in place of the control plane's.
-    pub fn uses_service_account_roles(&self) -> bool {
-        let iam = self.cluster.spec.iam.as_ref();
-        iam.is_some_and(|iam| iam.use_service_account_external_permissions == Some(true))
-    }
-
     pub fn service_account_issuer(&self) -> Option<&str> {
         self.cluster.spec.kube_api_server.as_ref()?.service_account_issuer.as_deref()
     }
@@ -63,7 +57,7 @@ impl Model {
     pub fn clients_with_roles(&self) -> impl Iterator<Item = AwsClient> {
         // kOps makes cert-manager's role whenever it is given zones, even with IRSA off.
         AwsClient::ALL.into_iter().filter(|&client| {
-            (self.uses_service_account_roles() || client == AwsClient::CertManager)
+            (self.cluster.uses_service_account_roles() || client == AwsClient::CertManager)
                 && self.service_account_issuer().is_some()
                 && self.calls_aws(client)
         })
@@ -71,7 +65,7 @@ impl Model {
 
     /// The `AWS_ROLE_ARN` for the pods of an add-on that run as this service account.
     pub fn service_account_role_arn(&self, namespace: &str, name: &str) -> Option<String> {
-        let has_role = self.uses_service_account_roles()
+        let has_role = self.cluster.uses_service_account_roles()
             && namespace == AwsClient::NAMESPACE
             && self.clients_with_roles().any(|client| client.service_account() == name);
         let role = self.service_account_role_name(namespace, name);
@@ -81,7 +75,7 @@ impl Model {
     /// Whether the add-on is installed, and set up so that it needs AWS.
     pub fn calls_aws(&self, client: AwsClient) -> bool {
         let spec = &self.cluster.spec;
-        let aws = spec.cloud_provider.aws.as_ref();
+        let aws = self.cluster.aws();
         let dns_provider = spec.external_dns.as_ref().map(|dns| dns.provider.as_str());
         match client {
             AwsClient::CertManager => spec.cert_manager.as_ref().is_some_and(|manager| {
@@ -103,7 +97,7 @@ impl Model {
             AwsClient::ExternalDns => {
                 !self.cluster.uses_none_dns() && dns_provider == Some("external-dns")
             }
-            AwsClient::Karpenter => spec.karpenter.as_ref().is_some_and(|it| it.enabled),
+            AwsClient::Karpenter => self.cluster.uses_karpenter(),
             AwsClient::KubeRouter => spec.networking.kube_router.is_some(),
             AwsClient::LoadBalancerController => {
                 aws.and_then(|aws| aws.load_balancer_controller.as_ref()?.enabled) == Some(true)
