@@ -67,14 +67,19 @@ impl Model {
         with_hash(&name, MAX_LOAD_BALANCER_NAME)
     }
 
-    /// The queue that the node termination handler reads.
     pub fn termination_queue_name(&self) -> String {
-        format!("{}-nth", shortened(self.cluster.name().replace('.', "-"), MAX_QUEUE_PREFIX))
+        termination_queue(self.cluster.name())
     }
+}
 
-    pub fn event_rule_name(&self, event: &str) -> String {
-        format!("{}-{event}", shortened(self.cluster.name().to_owned(), MAX_RULE_PREFIX))
-    }
+/// The queue that the node termination handler reads.
+pub fn termination_queue(cluster_name: &str) -> String {
+    format!("{}-nth", shortened(cluster_name.replace('.', "-"), MAX_QUEUE_PREFIX))
+}
+
+/// What comes before the event's name in the name of an EventBridge rule.
+pub fn event_rule_prefix(cluster_name: &str) -> String {
+    format!("{}-", shortened(cluster_name.to_owned(), MAX_RULE_PREFIX))
 }
 
 /// The name in the ARN of the instance profile that a group brings.
