@@ -1,0 +1,36 @@
+//! Log lines for `TF_LOG`. Terraform reads them from stderr, and takes the level from a prefix.
+
+use std::fmt;
+
+use tracing::{Event, Level, Subscriber};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
+use tracing_subscriber::prelude::*;
+use tracing_subscriber::registry::LookupSpan;
+
+pub fn start() {
+    // Libraries log requests and credentials, so only this crate is heard.
+    let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::DEBUG);
+    let lines = tracing_subscriber::fmt::layer().event_format(Prefixed).with_writer(std::io::stderr);
+    tracing_subscriber::registry().with(lines).with(ours).init();
+}
+
+struct Prefixed;
+
+impl<S, N> FormatEvent<S, N> for Prefixed
+where
+    S: Subscriber + for<'a> LookupSpan<'a>,
+    N: for<'a> FormatFields<'a> + 'static,
+{
+    fn format_event(
+        &self,
+        context: &FmtContext<'_, S, N>,
+        mut writer: Writer<'_>,
+        event: &Event<'_>,
+    ) -> fmt::Result {
+        let mut text = String::new();
+        context.format_fields(Writer::new(&mut text), event)?;
+        text.lines().try_for_each(|line| writeln!(writer, "[{}] {line}", event.metadata().level()))
+    }
+}
