@@ -48,7 +48,9 @@ fn unpack(packed: Packed) -> Result<Value, Problem> {
         Packed::F32(float) => number(float.to_string()),
         Packed::F64(float) => number(float.to_string()),
         Packed::String(_) | Packed::Binary(_) => Value::String(text(packed)?),
-        Packed::Array(items) => Value::List(items.into_iter().map(unpack).collect::<Result<_, _>>()?),
+        Packed::Array(items) => {
+            Value::List(items.into_iter().map(unpack).collect::<Result<_, _>>()?)
+        }
         Packed::Map(entries) => {
             let entry = |(key, value)| Ok((text(key)?, unpack(value)?));
             Value::Map(entries.into_iter().map(entry).collect::<Result<_, Problem>>()?)
@@ -128,9 +130,9 @@ fn pack(value: &Value, r#type: &Type) -> Packed {
             });
             Packed::Map(entries.collect())
         }
-        (Value::Map(_), _) => {
-            Packed::Map(value.entries().map(|(key, item)| (key.into(), pack(item, inner))).collect())
-        }
+        (Value::Map(_), _) => Packed::Map(
+            value.entries().map(|(key, item)| (key.into(), pack(item, inner))).collect(),
+        ),
     }
 }
 

@@ -12,7 +12,8 @@ use tracing_subscriber::registry::LookupSpan;
 pub fn start() {
     // Libraries log requests and credentials, so only this crate is heard.
     let ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), Level::DEBUG);
-    let lines = tracing_subscriber::fmt::layer().event_format(Prefixed).with_writer(std::io::stderr);
+    let lines =
+        tracing_subscriber::fmt::layer().event_format(Prefixed).with_writer(std::io::stderr);
     tracing_subscriber::registry().with(lines).with(ours).init();
 }
 

@@ -47,7 +47,10 @@ async fn run(provider: Provider) -> Result<(), Box<dyn Error>> {
     // Terraform gives no certificate when TF_DISABLE_PLUGIN_TLS is set.
     let client = env::var("PLUGIN_CLIENT_CERT").ok();
     let (acceptor, certificate) = client.as_deref().map(tls::acceptor).transpose()?.unzip();
-    println!("1|5|{address}|grpc|{}", BASE64_STANDARD_NO_PAD.encode(certificate.unwrap_or_default()));
+    println!(
+        "1|5|{address}|grpc|{}",
+        BASE64_STANDARD_NO_PAD.encode(certificate.unwrap_or_default())
+    );
 
     let secure = |socket| async {
         io::Result::Ok(Connection(match &acceptor {
@@ -61,7 +64,8 @@ async fn run(provider: Provider) -> Result<(), Box<dyn Error>> {
         .filter(|connection| future::ready(connection.is_ok()));
 
     let exit = CancellationToken::new();
-    let service = ProviderServer::new(Service(provider)).max_decoding_message_size(MAX_MESSAGE_BYTES);
+    let service =
+        ProviderServer::new(Service(provider)).max_decoding_message_size(MAX_MESSAGE_BYTES);
     let server = Server::builder()
         .add_service(service)
         .add_service(GrpcControllerServer::new(Controller(exit.clone())))
@@ -118,8 +122,8 @@ mod platform {
 
 #[cfg(windows)]
 mod platform {
-    pub use tokio::signal::windows::ctrl_c as catch_interrupts;
     use tokio::net::{TcpListener, TcpStream};
+    pub use tokio::signal::windows::ctrl_c as catch_interrupts;
     use tokio_stream::wrappers::TcpListenerStream;
 
     use super::*;

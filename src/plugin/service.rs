@@ -202,9 +202,10 @@ impl wire::provider_server::Provider for Service {
             .map(|(parameter, argument)| Call(&parameter.r#type).decode(&Some(argument)))
             .collect::<Result<Vec<_>, _>>()?;
         Ok(Response::new(match guarded(async { (function.call)(&arguments) }).await {
-            Ok(result) => {
-                wire::CallReply { result: Some(Call(&function.returns).encode(result)), error: None }
-            }
+            Ok(result) => wire::CallReply {
+                result: Some(Call(&function.returns).encode(result)),
+                error: None,
+            },
             Err(Failure(errors)) => {
                 let details: Vec<_> = errors.into_iter().map(|error| error.detail).collect();
                 let error = wire::CallError { text: details.join("; ") };
@@ -343,7 +344,8 @@ mod tests {
 
     #[tokio::test]
     async fn a_panic_becomes_an_error() {
-        let Failure(errors) = guarded::<()>(async { panic!("out of {}", "range") }).await.unwrap_err();
+        let Failure(errors) =
+            guarded::<()>(async { panic!("out of {}", "range") }).await.unwrap_err();
         assert_eq!(errors, [Diagnostic::bug("out of range")]);
     }
 }

@@ -87,14 +87,16 @@ mod tests {
         let mut roots = rustls::RootCertStore::empty();
         roots.add(certificate.into()).unwrap();
         let key = PrivateKeyDer::Pkcs8(caller.signing_key.serialize_der().into());
-        let config = rustls::ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into())
-            .with_safe_default_protocol_versions()
-            .unwrap()
-            .with_root_certificates(roots)
-            .with_client_auth_cert(vec![caller.cert.der().clone()], key)
-            .unwrap();
+        let config =
+            rustls::ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into())
+                .with_safe_default_protocol_versions()
+                .unwrap()
+                .with_root_certificates(roots)
+                .with_client_auth_cert(vec![caller.cert.der().clone()], key)
+                .unwrap();
         let (near, far) = tokio::io::duplex(1 << 16);
-        let call = TlsConnector::from(Arc::new(config)).connect("localhost".try_into().unwrap(), far);
+        let call =
+            TlsConnector::from(Arc::new(config)).connect("localhost".try_into().unwrap(), far);
         tokio::join!(acceptor.accept(near), call).0.is_ok()
     }
 
