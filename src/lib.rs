@@ -4,6 +4,7 @@ pub mod addons;
 pub mod aws;
 pub mod blueprint;
 pub mod facts;
+pub mod memo;
 pub mod model;
 pub mod operations;
 pub mod pki;

@@ -1,0 +1,35 @@
+//! Answers that are worked out once, however many ask at the same time.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::OnceCell;
+
+pub struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceCell<V>>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    /// Runs `work` unless the answer is there or on its way. A failure is not remembered.
+    pub async fn get<E>(&self, key: K, work: impl Future<Output = Result<V, E>>) -> Result<V, E> {
+        let cell = self.cells().entry(key).or_default().clone();
+        cell.get_or_try_init(|| work).await.cloned()
+    }
+
+    pub fn set(&self, key: K, value: V) {
+        self.cells().insert(key, Arc::new(OnceCell::new_with(Some(value))));
+    }
+
+    pub fn forget(&self, key: &K) {
+        self.cells().remove(key);
+    }
+
+    fn cells(&self) -> MutexGuard<'_, HashMap<K, Arc<OnceCell<V>>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
