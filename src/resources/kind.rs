@@ -58,6 +58,8 @@ kinds! {
     Queue => "SQS",
     EventRule => "EventBridgeRule",
     EventTarget => "EventBridgeTarget",
+    Instance => "Instance",
+    NetworkInterface => "NetworkInterface",
 }
 
 impl Kind {
@@ -71,5 +73,22 @@ impl Kind {
                 | Self::AutoScalingGroup
                 | Self::EventRule
         )
+    }
+
+    /// The kind that this one is a part of, if it cannot exist alone.
+    pub fn parent(self) -> Option<Self> {
+        match self {
+            Self::VpcCidrBlock | Self::VpcIpv6Block | Self::DhcpOptionsAssociation => {
+                Some(Self::Vpc)
+            }
+            Self::Route | Self::RouteTableAssociation => Some(Self::RouteTable),
+            Self::SecurityGroupRule => Some(Self::SecurityGroup),
+            Self::RolePolicy | Self::RolePolicyAttachment => Some(Self::Role),
+            Self::InstanceProfileRole => Some(Self::InstanceProfile),
+            Self::LifecycleHook | Self::WarmPool => Some(Self::AutoScalingGroup),
+            Self::Listener => Some(Self::NetworkLoadBalancer),
+            Self::EventTarget => Some(Self::EventRule),
+            _ => None,
+        }
     }
 }

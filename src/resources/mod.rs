@@ -8,6 +8,7 @@ mod dns;
 mod events;
 mod iam;
 mod kind;
+mod links;
 mod network;
 mod security;
 
@@ -24,6 +25,9 @@ pub type Tags = BTreeMap<String, String>;
 pub fn ownership_tag(cluster: &str) -> String {
     format!("kubernetes.io/cluster/{cluster}")
 }
+
+/// The older tag whose value is the cluster's name.
+pub const CLUSTER_TAG: &str = "KubernetesCluster";
 
 /// Names one resource of a cluster.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -85,6 +89,13 @@ pub enum Lookup {
     PublicIp(String),
 }
 
+/// Something that the cluster made while it ran. It is never wanted, only found and deleted.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Stray {
+    pub kind: Kind,
+    pub name: String,
+}
+
 /// Declares [`Resource`], with one variant for each type. A type's [`Kind`] has the same name.
 macro_rules! resources {
     (tagged: $($tagged:ident),*; untagged: $($untagged:ident),*;) => {
@@ -92,6 +103,7 @@ macro_rules! resources {
         #[allow(clippy::large_enum_variant, reason = "there are few, and they are matched far more than moved")]
         pub enum Resource {
             Shared(Shared),
+            Stray(Stray),
             $($tagged($tagged),)*
             $($untagged($untagged),)*
         }
@@ -99,7 +111,7 @@ macro_rules! resources {
         impl Resource {
             pub fn kind(&self) -> Kind {
                 match self {
-                    Self::Shared(shared) => shared.kind,
+                    Self::Shared(Shared { kind, .. }) | Self::Stray(Stray { kind, .. }) => *kind,
                     $(Self::$tagged(_) => Kind::$tagged,)*
                     $(Self::$untagged(_) => Kind::$untagged,)*
                 }
@@ -114,7 +126,7 @@ macro_rules! resources {
             }
         }
 
-        resources!(from Shared $($tagged)* $($untagged)*);
+        resources!(from Shared Stray $($tagged)* $($untagged)*);
     };
     (from $($type:ident)*) => {
         $(impl From<$type> for Resource {
@@ -147,6 +159,7 @@ impl Resource {
     pub fn key_with<'a>(&'a self, label: &dyn Fn(&'a Ref) -> &'a str) -> Key {
         let name = match self {
             Self::Shared(Shared { name, .. })
+            | Self::Stray(Stray { name, .. })
             | Self::Vpc(Vpc { name, .. })
             | Self::DhcpOptions(DhcpOptions { name, .. })
             | Self::Subnet(Subnet { name, .. })
@@ -190,76 +203,5 @@ impl Resource {
             }
         };
         Key { kind: self.kind(), name }
-    }
-
-    /// The resources that this one names.
-    pub fn links(&self) -> Vec<&Ref> {
-        match self {
-            Self::Shared(_)
-            | Self::Vpc(_)
-            | Self::DhcpOptions(_)
-            | Self::ElasticIp(_)
-            | Self::KeyPair(_)
-            | Self::Role(_)
-            | Self::InstanceProfile(_)
-            | Self::OidcProvider(_)
-            | Self::Volume(_)
-            | Self::DnsPlaceholder(_)
-            | Self::Queue(_)
-            | Self::EventRule(_) => vec![],
-            Self::VpcCidrBlock(VpcCidrBlock { vpc, .. })
-            | Self::VpcIpv6Block(VpcIpv6Block { vpc })
-            | Self::Subnet(Subnet { vpc, .. })
-            | Self::InternetGateway(InternetGateway { vpc, .. })
-            | Self::EgressOnlyGateway(EgressOnlyGateway { vpc, .. })
-            | Self::RouteTable(RouteTable { vpc, .. })
-            | Self::SecurityGroup(SecurityGroup { vpc, .. })
-            | Self::TargetGroup(TargetGroup { vpc, .. }) => vec![vpc],
-            Self::DhcpOptionsAssociation(association) => {
-                vec![&association.vpc, &association.options]
-            }
-            Self::Route(route) => vec![&route.table, route.target.link()],
-            Self::RouteTableAssociation(association) => {
-                vec![&association.subnet, &association.table]
-            }
-            Self::NatGateway(gateway) => vec![&gateway.subnet, &gateway.address],
-            Self::SecurityGroupRule(SecurityGroupRule {
-                group, peer: Peer::Group(peer), ..
-            }) => vec![group, peer],
-            Self::SecurityGroupRule(SecurityGroupRule { group, .. })
-            | Self::LifecycleHook(LifecycleHook { group, .. })
-            | Self::WarmPool(WarmPool { group, .. }) => vec![group],
-            Self::RolePolicy(RolePolicy { role, .. })
-            | Self::RolePolicyAttachment(RolePolicyAttachment { role, .. }) => {
-                vec![role]
-            }
-            Self::InstanceProfileRole(member) => vec![&member.profile, &member.role],
-            Self::LaunchTemplate(template) => template
-                .security_groups
-                .iter()
-                .chain(&template.key_pair)
-                .chain(&template.instance_profile)
-                .collect(),
-            Self::AutoScalingGroup(group) => {
-                [&group.subnets, &group.target_groups, &group.classic_load_balancers]
-                    .into_iter()
-                    .flatten()
-                    .chain([&group.launch_template])
-                    .collect()
-            }
-            Self::NetworkLoadBalancer(balancer) => balancer
-                .subnets
-                .iter()
-                .map(|mapping| &mapping.subnet)
-                .chain(&balancer.security_groups)
-                .collect(),
-            Self::ClassicLoadBalancer(balancer) => {
-                balancer.subnets.iter().chain(&balancer.security_groups).collect()
-            }
-            Self::Listener(listener) => vec![&listener.balancer, &listener.target_group],
-            Self::DnsZone(zone) => zone.private_vpc.iter().collect(),
-            Self::DnsAlias(alias) => vec![&alias.balancer],
-            Self::EventTarget(target) => vec![&target.rule, &target.queue],
-        }
     }
 }

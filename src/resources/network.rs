@@ -92,19 +92,6 @@ pub enum RouteTarget {
     PeeringConnection(Ref),
 }
 
-impl RouteTarget {
-    pub fn link(&self) -> &Ref {
-        match self {
-            Self::InternetGateway(link)
-            | Self::EgressOnlyGateway(link)
-            | Self::NatGateway(link)
-            | Self::Instance(link)
-            | Self::TransitGateway(link)
-            | Self::PeeringConnection(link) => link,
-        }
-    }
-}
-
 #[derive(Debug, Clone, PartialEq)]
 pub struct RouteTableAssociation {
     pub subnet: Ref,
