@@ -10,6 +10,7 @@ pub mod operations;
 pub mod pki;
 pub mod plugin;
 pub mod problem;
+pub mod progress;
 pub mod provider;
 pub mod reconcile;
 pub mod release;

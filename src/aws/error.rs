@@ -9,6 +9,8 @@ use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use aws_smithy_types::error::operation::BuildError;
 use backon::{ExponentialBuilder, Retryable};
 
+use crate::problem::with_causes;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 const DENIED: [&str; 4] =
@@ -78,12 +80,6 @@ fn call_of<E>() -> String {
     format!("{service}:{action}")
 }
 
-/// An error with all its causes, outermost first.
-pub(super) fn chain(error: &(dyn std::error::Error + 'static)) -> String {
-    let causes = std::iter::successors(Some(error), |error| error.source());
-    causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")
-}
-
 impl<E> From<SdkError<E, HttpResponse>> for Error
 where
     E: ProvideErrorMetadata + std::error::Error + 'static,
@@ -95,7 +91,7 @@ where
         Self {
             call: call_of::<E>(),
             code: error.code().unwrap_or_default().to_owned(),
-            message: error.message().map_or_else(|| chain(&error), str::to_owned),
+            message: error.message().map_or_else(|| with_causes(&error), str::to_owned),
             status,
             bucket_region: bucket_region.map(str::to_owned),
             outcome_unknown: match &error {

@@ -2,6 +2,8 @@
 
 mod credentials;
 mod error;
+pub mod fleet;
+pub mod instances;
 pub mod kinds;
 mod session;
 mod transport;
