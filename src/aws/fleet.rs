@@ -70,7 +70,8 @@ impl Fleet {
                 Some(Machine {
                     id: member.instance_id()?.to_owned(),
                     state: state(member.lifecycle_state()?.as_str())?,
-                    outdated: (current.is_some() && version != current) || tag(instance, DETACHED_TAG).is_some(),
+                    outdated: (current.is_some() && version != current)
+                        || tag(instance, DETACHED_TAG).is_some(),
                 })
             };
             let found = ScalingGroup {

@@ -1,7 +1,9 @@
 //! The completed cluster with its facts: the one input of the blueprint and the add-ons.
 
+pub mod image_source;
 pub mod images;
 pub mod labels;
+pub mod launch;
 pub mod names;
 pub mod service_accounts;
 pub mod tags;

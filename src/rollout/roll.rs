@@ -166,7 +166,8 @@ impl Roll<'_> {
 
         let mut next = next;
         // Only these are replaced, so that the roll ends even if their replacements look outdated.
-        let listed: BTreeSet<_> = self.due(group, &sight).into_iter().map(|machine| machine.id).collect();
+        let listed: BTreeSet<_> =
+            self.due(group, &sight).into_iter().map(|machine| machine.id).collect();
         let mut replaced = 0;
         loop {
             let mut due = self.due(group, &sight);
