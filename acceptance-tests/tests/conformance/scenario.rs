@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 use terraform_provider_kops::facts::Facts;
@@ -28,6 +28,7 @@ pub enum Origin {
 }
 
 pub struct Scenario {
+    pub folder: PathBuf,
     pub origin: Origin,
     pub release: &'static Release,
     /// The text of `input.yaml`.
@@ -53,6 +54,7 @@ impl Scenario {
         let aws = (origin == Origin::Fixture)
             .then(|| serde_json::from_str(&read(&folder.join("aws.json"))).unwrap());
         let mut scenario = Self {
+            folder: folder.into(),
             origin,
             release,
             facts: account::facts(cluster, &Vec::from_iter(of_kind("InstanceGroup"))),
