@@ -29,7 +29,7 @@ pub struct Addon {
     /// The user's own objects get no labels, roles or mirrors.
     pub verbatim: bool,
     /// The files whose custom resource definitions open the manifest.
-    pub crd_files: &'static [VendorFile],
+    pub crd_files: Vec<VendorFile>,
     pub omitted_crds: &'static [&'static str],
     pub objects: Vec<Value>,
 }
@@ -38,6 +38,11 @@ impl Addon {
     /// An add-on that is selected by `k8s-addon=<name>` and stored as `<name>/<id>.yaml`.
     pub fn new(name: &'static str, id: &'static str) -> Self {
         Self { name, id, file: id, ..Self::default() }.selector([("k8s-addon", name)])
+    }
+
+    /// A pod network. All share a selector, as only one is installed at a time.
+    pub fn network(name: &'static str, id: &'static str) -> Self {
+        Self::new(name, id).selector([("role.kubernetes.io/networking", "1")])
     }
 
     pub fn file(self, file: &'static str) -> Self {
@@ -65,12 +70,16 @@ impl Addon {
         Self { prune: Some(kinds), ..self }
     }
 
-    pub fn crds(self, crd_files: &'static [VendorFile]) -> Self {
-        Self { crd_files, ..self }
+    pub fn crds(self, files: &[VendorFile]) -> Self {
+        self.with(|addon| addon.crd_files.extend(files))
     }
 
     pub fn without_crds(self, omitted_crds: &'static [&'static str]) -> Self {
         Self { omitted_crds, ..self }
+    }
+
+    pub fn path(&self) -> String {
+        format!("{}/{}.yaml", self.name, self.file)
     }
 
     pub fn objects(self, objects: Vec<Value>) -> Self {

@@ -1,8 +1,79 @@
 //! The Kubernetes objects that kOps's `channels` program installs, and their index.
 
 mod addon;
+mod index;
 mod kit;
+mod manifest;
 mod networks;
 mod optional;
 mod queries;
 mod system;
+mod web_identity;
+
+use std::collections::BTreeSet;
+
+use self::addon::Addon;
+use self::kit::Chain;
+use crate::model::{File, Model};
+use crate::problem::Problem;
+use crate::release::system_addons::VendorFile;
+use crate::spec::Map;
+use crate::yaml;
+
+/// Every manifest, and then the index, which is to be written last.
+///
+/// `karpenter_scripts` holds the boot script of each group that Karpenter manages, and
+/// `cilium_password` the text of the `ciliumpassword` secret.
+pub fn files(
+    model: &Model,
+    karpenter_scripts: &Map<String>,
+    cilium_password: Option<&str>,
+) -> Result<Vec<File>, Problem> {
+    let (mut files, mut entries) = (Vec::new(), Vec::new());
+    for addon in addons(model, karpenter_scripts, cilium_password)? {
+        let objects = manifest::objects(model, &addon)?;
+        let text = yaml::write_all(&objects);
+        entries.push(index::entry(&addon, &objects, &text));
+        files.push(model.file(&format!("addons/{}", addon.path()), text));
+    }
+    files.push(model.file("addons/bootstrap-channel.yaml", yaml::write(&index::document(entries))));
+    Ok(files)
+}
+
+/// The vendors' files that [`files`] needs among the facts.
+pub fn downloads(model: &Model) -> Result<Vec<VendorFile>, Problem> {
+    let addons = addons(model, &Map::new(), None)?;
+    Ok(addons.into_iter().flat_map(|addon| addon.crd_files).collect())
+}
+
+/// The images that the add-ons run, as the cluster's mirror serves them.
+pub fn images(model: &Model) -> Result<BTreeSet<String>, Problem> {
+    let mut images = BTreeSet::new();
+    for mut object in addons(model, &Map::new(), None)?.into_iter().flat_map(|addon| addon.objects) {
+        manifest::visit_images(&mut object, &mut |image| images.extend([model.image(image)]));
+    }
+    Ok(images)
+}
+
+fn addons(
+    model: &Model,
+    karpenter_scripts: &Map<String>,
+    cilium_password: Option<&str>,
+) -> Result<Vec<Addon>, Problem> {
+    let mut addons = system::addons(model)?;
+    addons.extend(networks::addon(model, cilium_password)?);
+    addons.extend(optional::addons(model, karpenter_scripts)?);
+    addons.extend(extra_objects(model));
+    addons.sort_by_key(|addon| index::position(addon.name));
+    Ok(addons)
+}
+
+/// The user's own objects. The scheduler's configuration reaches the nodes as a file instead.
+fn extra_objects(model: &Model) -> Option<Addon> {
+    let for_cluster = |object: &&serde_json::Value| {
+        manifest::group_and_kind(object) != ("kubescheduler.config.k8s.io", "KubeSchedulerConfiguration")
+    };
+    let objects: Vec<_> = model.extra_objects.iter().filter(for_cluster).cloned().collect();
+    let addon = Addon::new("cluster-addons.kops.k8s.io", "").file("default");
+    (!objects.is_empty()).then(|| addon.with(|addon| addon.verbatim = true).objects(objects))
+}

@@ -1,7 +1,7 @@
 //! Containers and their probes.
 
 use k8s_openapi::api::core::v1::{
-    ConfigMapKeySelector, ContainerPort, EnvVar, EnvVarSource, ExecAction, HTTPGetAction,
+    ConfigMapKeySelector, ContainerPort, EnvVar, EnvVarSource, ExecAction, GRPCAction, HTTPGetAction, HTTPHeader,
     LifecycleHandler, ObjectFieldSelector, SecretKeySelector, SecurityContext, VolumeMount,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
@@ -20,6 +20,8 @@ builder!(ContainerBuilder for Container => |it| {
     command(words: impl IntoIterator<Item = impl ToString>) =>
         append(&mut it.command, strings(words));
     args(words: impl IntoIterator<Item = impl ToString>) => append(&mut it.args, strings(words));
+    /// Adds fixed arguments, written with spaces between them.
+    fixed_args(text: &str) => append(&mut it.args, words(text));
     /// Adds the argument `--name=value`, if the value is set.
     flag(name: &str, value: impl Setting) => append(&mut it.args, flag(name, value));
     /// Adds `--name=value` to the command, if the value is set.
@@ -129,7 +131,15 @@ pub fn exec_probe(command: &[&str]) -> Probe {
     Probe { exec: exec(command), ..Default::default() }
 }
 
+pub fn grpc_probe(port: i32) -> Probe {
+    Probe { grpc: Some(GRPCAction { port, ..Default::default() }), ..Default::default() }
+}
+
 builder!(ProbeBuilder for Probe => |it| {
+    header(name: &str, value: &str) => append(
+        &mut it.http_get.get_or_insert_default().http_headers,
+        [HTTPHeader { name: name.into(), value: value.into() }]
+    );
     host(host: &str) => it.http_get.get_or_insert_default().host = host.text();
     scheme(scheme: &str) => it.http_get.get_or_insert_default().scheme = scheme.text();
     delay(seconds: i32) => it.initial_delay_seconds = Some(seconds);

@@ -76,3 +76,8 @@ pub fn cluster_role_binding(name: &str, role: &str, subject: Subject) -> Cluster
 fn role_ref(kind: &str, name: &str) -> RoleRef {
     RoleRef { api_group: RBAC_GROUP.to_owned().into(), kind: kind.into(), name: name.into() }
 }
+
+/// A service account of `kube-system`, under its name as a user.
+pub fn account_as_user(name: &str) -> Subject {
+    user(&format!("system:serviceaccount:{KUBE_SYSTEM}:{name}"))
+}

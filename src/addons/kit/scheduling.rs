@@ -15,6 +15,7 @@ pub const NOT_READY: &str = "node.kubernetes.io/not-ready";
 pub const CRITICAL_ADDONS_ONLY: &str = "CriticalAddonsOnly";
 pub const HOSTNAME: &str = "kubernetes.io/hostname";
 pub const ZONE: &str = "topology.kubernetes.io/zone";
+pub const COMPUTE_TYPE: &str = "eks.amazonaws.com/compute-type";
 pub const OS: &str = "kubernetes.io/os";
 
 /// Tolerates the taint whatever its value. An empty key stands for every taint.

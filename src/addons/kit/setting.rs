@@ -1,5 +1,8 @@
 //! Spec fields as the text of flags, variables and amounts.
 
+use serde::de::DeserializeOwned;
+
+use crate::problem::Problem;
 use crate::spec::{Duration, Quantity, SpecValue};
 
 /// A value that may be unset: `None` or an empty string. `false` and `0` are set.
@@ -70,7 +73,8 @@ pub fn flag(name: &str, value: impl Setting) -> Option<String> {
     value.text().map(|text| format!("--{name}={text}"))
 }
 
-/// The `k8s-openapi` form of a Kubernetes type that the spec embeds, such as an affinity.
-pub fn embedded<T: serde::de::DeserializeOwned + Default>(value: &impl SpecValue) -> T {
-    serde_json::from_value(value.to_json()).unwrap_or_default()
+/// The `k8s-openapi` form of a Kubernetes type that the spec holds at `path`, such as an affinity.
+pub fn embedded<T: DeserializeOwned>(value: &impl SpecValue, path: &str) -> Result<T, Problem> {
+    serde_json::from_value(value.to_json())
+        .map_err(|error| Problem::at(path, format!("is not valid in Kubernetes: {error}")))
 }

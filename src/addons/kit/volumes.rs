@@ -1,7 +1,7 @@
 //! Volumes and their mounts.
 
 use k8s_openapi::api::core::v1::{
-    ConfigMapVolumeSource, HostPathVolumeSource, KeyToPath, SecretVolumeSource, Volume, VolumeMount,
+    ConfigMapVolumeSource, HostPathVolumeSource, KeyToPath, ProjectedVolumeSource, SecretProjection, VolumeProjection, SecretVolumeSource, Volume, VolumeMount,
 };
 
 use super::*;
@@ -39,8 +39,19 @@ pub fn secret_volume(name: &str, secret: &str) -> Volume {
     Volume { secret: Some(source), ..volume(name) }
 }
 
+pub fn projected(name: &str, mode: i32, sources: impl IntoIterator<Item = VolumeProjection>) -> Volume {
+    let sources = Some(sources.into_iter().collect());
+    let source = ProjectedVolumeSource { default_mode: Some(mode), sources, ..Default::default() };
+    Volume { projected: Some(source), ..volume(name) }
+}
+
+pub fn secret_files(secret: &str, optional: bool, items: &[(&str, &str)]) -> VolumeProjection {
+    let source = SecretProjection { name: secret.into(), optional: nonzero(optional), items: key_paths(items) };
+    VolumeProjection { secret: Some(source), ..Default::default() }
+}
+
 /// Pairs of a key and the file that is to hold it.
-pub fn key_paths(items: &[(&str, &str)]) -> Option<Vec<KeyToPath>> {
+fn key_paths(items: &[(&str, &str)]) -> Option<Vec<KeyToPath>> {
     let item = |&(key, path): &(&str, &str)| KeyToPath {
         key: key.into(),
         path: path.into(),

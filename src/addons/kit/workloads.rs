@@ -112,6 +112,11 @@ pub trait Workload: Sized {
         self.pod(|pod| pod.security_context = Some(context))
     }
 
+    /// Lets the whole pod use the host's files on nodes that enforce SELinux.
+    fn host_files_under_selinux(self, model: &Model) -> Self {
+        self.when(model.selinux(), |it| it.pod_security(pod_security().super_privileged(true)))
+    }
+
     fn container(self, container: Container) -> Self {
         self.pod(|pod| pod.containers.push(container))
     }
@@ -143,6 +148,11 @@ pub trait Workload: Sized {
                 &mut node_affinity(pod).required_during_scheduling_ignored_during_execution;
             required.get_or_insert_default().node_selector_terms.extend(terms);
         })
+    }
+
+    /// Runs only on control-plane nodes, under their present label or their former one.
+    fn on_control_plane(self) -> Self {
+        self.require_nodes([CONTROL_PLANE, MASTER].map(nodes_with))
     }
 
     fn prefer_nodes(self, weight: i32, preference: NodeSelectorTerm) -> Self {

@@ -1,0 +1,106 @@
+//! `bootstrap-channel.yaml`, from which `channels` learns what to install and what has changed.
+
+use std::collections::BTreeSet;
+
+use aws_lc_rs::digest::{SHA256, digest};
+use serde_json::{Value, json};
+
+use super::addon::{Addon, Roll};
+use super::kit::{Setting, nonzero};
+use super::manifest::{ADDON_LABEL, MANAGED_BY_LABEL, group_and_kind};
+
+/// The order in which kOps lists add-ons.
+const ORDER: &[&str] = &[
+    "kops-controller.",
+    "kube-dns.",
+    "coredns.",
+    "kubelet-api.",
+    "limit-range.",
+    "dns-controller.",
+    "external-dns.",
+    "nodelocaldns.",
+    "cluster-autoscaler.",
+    "metrics-server.",
+    "certmanager.",
+    "node-termination-handler.",
+    "node-problem-detector.",
+    "nvidia.",
+    "gvisor.",
+    "aws-load-balancer-controller.",
+    "eks-pod-identity-webhook.",
+    "storage-aws.",
+    "networking.",
+    "authentication.kope.",
+    "authentication.aws",
+    "aws-cloud-controller.",
+    "aws-ebs-csi-driver.",
+    "snapshot-controller.",
+    "karpenter.",
+];
+
+/// Namespaces and custom resource definitions are absent, as deleting one deletes what it holds.
+const PRUNED_KINDS: &[(&str, &str)] = &[
+    ("", "ConfigMap"),
+    ("", "Service"),
+    ("", "ServiceAccount"),
+    ("admissionregistration.k8s.io", "MutatingWebhookConfiguration"),
+    ("admissionregistration.k8s.io", "ValidatingWebhookConfiguration"),
+    ("apps", "DaemonSet"),
+    ("apps", "Deployment"),
+    ("apps", "StatefulSet"),
+    ("policy", "PodDisruptionBudget"),
+    ("rbac.authorization.k8s.io", "ClusterRole"),
+    ("rbac.authorization.k8s.io", "ClusterRoleBinding"),
+    ("rbac.authorization.k8s.io", "Role"),
+    ("rbac.authorization.k8s.io", "RoleBinding"),
+];
+
+pub fn position(name: &str) -> usize {
+    ORDER.iter().position(|start| name.starts_with(start)).unwrap_or(ORDER.len())
+}
+
+pub fn document(entries: Vec<Value>) -> Value {
+    json!({"kind": "Addons", "metadata": {"name": "bootstrap"}, "spec": {"addons": entries}})
+}
+
+/// `channels` applies the manifest again whenever its hash changes.
+pub fn entry(addon: &Addon, objects: &[Value], text: &str) -> Value {
+    let roll = addon.roll.map(|nodes| match nodes {
+        Roll::ControlPlane => "control-plane",
+        Roll::All => "all",
+    });
+    without_nulls(json!({
+        "name": addon.name,
+        "id": addon.id.text(),
+        "manifest": addon.path(),
+        "manifestHash": hex::encode(digest(&SHA256, text.trim().as_bytes())),
+        "selector": nonzero(addon.selector.clone()),
+        "needsPKI": nonzero(addon.needs_pki),
+        "needsRollingUpdate": roll,
+        "prune": addon.prune.map(|kinds| pruning(addon.name, kinds, objects)),
+    }))
+}
+
+/// Each kind is searched in the namespaces where the manifest has it, or else everywhere.
+fn pruning(name: &str, more_kinds: &[(&str, &str)], objects: &[Value]) -> Value {
+    let search = |&(group, kind): &(&str, &str)| {
+        let of_kind = objects.iter().filter(|object| group_and_kind(object) == (group, kind));
+        let namespaces: BTreeSet<_> =
+            of_kind.filter_map(|object| object["metadata"]["namespace"].as_str()).collect();
+        without_nulls(json!({
+            "group": group.text(),
+            "kind": kind,
+            "namespaces": nonzero(namespaces),
+            "labelSelector": format!("{ADDON_LABEL}={name},{MANAGED_BY_LABEL}=kops"),
+        }))
+    };
+    let kinds: BTreeSet<_> = PRUNED_KINDS.iter().chain(more_kinds).collect();
+    json!({"kinds": Value::from_iter(kinds.into_iter().map(search))})
+}
+
+fn without_nulls(mut object: Value) -> Value {
+    if let Value::Object(fields) = &mut object {
+        fields.retain(|_, value| !value.is_null());
+    }
+    object
+}

@@ -1,0 +1,158 @@
+//! kops-controller, which gives joining nodes their certificates, configuration and labels.
+
+use std::collections::BTreeSet;
+
+use super::{LOCAL_API_SERVER, controller_labels};
+use crate::addons::kit::*;
+use crate::model::names::existing_profile_name;
+use crate::problem::Path;
+use crate::spec::Role;
+
+const NAME: &str = "kops-controller";
+const PODS: [(&str, &str); 1] = [("k8s-app", NAME)];
+const PORT: i32 = 3988;
+const DIRECTORY: &str = "/etc/kubernetes/kops-controller";
+
+pub fn addon(model: &Model) -> Result<Addon, Problem> {
+    let gossip = model.cluster.uses_gossip();
+    let locks = |verbs| rule("core coordination.k8s.io", "configmaps leases", verbs);
+    let own_namespace = [
+        rule(CORE, "events", "get list watch create"),
+        locks("get list watch patch update delete").only("kops-controller-leader"),
+        locks("create"),
+    ];
+    let addon = Addon::new("kops-controller.addons.k8s.io", "k8s-1.16").rolls(Roll::ControlPlane);
+    Ok(addon
+        .objects(objects![
+            config_map(NAME, [("config.yaml", format!("{}\n", config(model)?))]),
+            controller(model),
+            service_account(NAME),
+            cluster_role(NAME, [rule(CORE, "nodes", "get list watch patch")])
+                .rules_if(gossip, [rule(CORE, "endpoints", READ)]),
+            cluster_role_binding(NAME, NAME, account_as_user(NAME)),
+            role(NAME, own_namespace)
+                .rules_if(gossip, [rule(CORE, "configmaps", "get watch patch").only("coredns")]),
+            role_binding(NAME, NAME, account_as_user(NAME)),
+        ])
+        .when(gossip, |addon| addon.objects(discovery_services(model))))
+}
+
+fn config(model: &Model) -> Result<Value, Problem> {
+    let (cluster, spec) = (&model.cluster, &model.cluster.spec);
+    let (mut certificates, mut signers) = (vec!["kubelet", "kubelet-server"], vec!["kubernetes-ca"]);
+    if cluster.uses_cilium_etcd() {
+        certificates.push("etcd-client-cilium");
+        signers.push("etcd-clients-ca-cilium");
+    }
+    if spec.kube_proxy.as_ref().and_then(|proxy| proxy.enabled) != Some(false) {
+        certificates.push("kube-proxy");
+    }
+    if spec.networking.kube_router.is_some() {
+        certificates.push("kube-router");
+    }
+    let server = json!({
+        "Listen": format!(":{PORT}"),
+        "provider": {"aws": {"nodesRoles": joining_roles(model)?, "Region": model.facts.region}},
+        "serverKeyPath": format!("{DIRECTORY}/pki/{NAME}.key"),
+        "serverCertificatePath": format!("{DIRECTORY}/pki/{NAME}.crt"),
+        "caBasePath": format!("{DIRECTORY}/pki"),
+        "signingCAs": signers,
+        "certNames": certificates,
+    });
+    let mut config = json!({
+        "clusterName": cluster.name(),
+        "cloud": "aws",
+        "configBase": spec.config_store.base,
+        "secretStore": spec.config_store.secrets,
+        "server": server,
+    });
+    if cluster.is_ipv6_only() {
+        config["enableCloudIPAM"] = json!(true);
+    }
+    if cluster.uses_gossip() {
+        config["discovery"] = json!({"enabled": true});
+    }
+    Ok(config)
+}
+
+/// The IAM roles whose instances may join the cluster.
+fn joining_roles(model: &Model) -> Result<BTreeSet<String>, Problem> {
+    let mut roles = BTreeSet::new();
+    for group in &model.groups {
+        if !matches!(group.spec.role, Role::Node | Role::ApiServer) {
+            continue;
+        }
+        let Some(profile) = existing_profile_name(group) else {
+            roles.insert(model.iam_role_name(group.spec.role));
+            continue;
+        };
+        let in_profile = model.facts.instance_profile_roles.get(profile).ok_or_else(|| {
+            Path::of("iam.profile").problem(format!(
+                "of group {} names the instance profile {profile}, which does not exist. Create it first.",
+                group.name()
+            ))
+        })?;
+        roles.extend(in_profile.iter().cloned());
+    }
+    Ok(roles)
+}
+
+fn controller(model: &Model) -> DaemonSet {
+    let host_certificates = model.cluster.spec.use_host_certificates == Some(true);
+    let mut variables = model.proxy_variables();
+    variables.insert("AWS_REGION".into(), model.facts.region.clone());
+    variables.extend(model.facts.kops_base_url.clone().map(|url| ("KOPS_BASE_URL".into(), url)));
+    let controller = container(NAME, model.kops_image(NAME))
+        .flag("v", 2)
+        .flag("conf", format!("{DIRECTORY}/config/config.yaml"))
+        .envs(LOCAL_API_SERVER)
+        .envs(variables)
+        .requests("50m", "50Mi")
+        .security(security().non_root(true).user(10011).super_privileged(model.selinux()))
+        .when(host_certificates, |it| it.mount_read_only("etc-ssl-certs", "/etc/ssl/certs"))
+        .mount("kops-controller-config", &format!("{DIRECTORY}/config/"))
+        .mount("kops-controller-pki", &format!("{DIRECTORY}/pki/"));
+    let labels = controller_labels(model, NAME);
+    daemon_set(NAME, PODS)
+        .labels(&labels)
+        .pod_labels(&labels)
+        .pod_annotations([("dns.alpha.kubernetes.io/internal", model.qualified("kops-controller.internal"))])
+        .strategy("OnDelete")
+        .require_nodes([nodes_with(CONTROL_PLANE).and("kops.k8s.io/kops-controller-pki", "Exists", "")])
+        .tolerations([UNINITIALIZED, NOT_READY, MASTER, CONTROL_PLANE].map(tolerate))
+        .cluster_critical()
+        .host_network(true)
+        .dns_policy("Default")
+        .legacy_service_account(NAME)
+        .container(controller)
+        .volumes(host_certificates.then(|| host_path("etc-ssl-certs", "/etc/ssl/certs", "DirectoryOrCreate")))
+        .volumes([
+            config_map_volume("kops-controller-config", NAME),
+            host_path("kops-controller-pki", &format!("{DIRECTORY}/"), "Directory"),
+        ])
+}
+
+/// Under gossip, the controller gives pods the cluster's internal names from these services.
+fn discovery_services(model: &Model) -> Vec<Value> {
+    let discovered = |name: &str, host: &str, app: &str, number: i32| {
+        service(&format!("{name}-internal"), [("k8s-app", app)], [port("https", number, "TCP").target(number)])
+            .headless()
+            .label("discovery.kops.k8s.io/internal-name", host)
+    };
+    let mut services = objects![discovered("api", "api", NAME, 443), discovered(NAME, NAME, NAME, PORT)];
+    for etcd in model.cluster.spec.etcd_cluster.iter().filter(|_| model.has_api_server_groups()) {
+        let name = &etcd.name;
+        let (host, app) = (format!("{name}.etcd"), format!("etcd-manager-{name}"));
+        services.push(json!(discovered(&format!("etcd-{name}"), &host, &app, etcd_client_port(name))));
+    }
+    services
+}
+
+fn etcd_client_port(etcd_cluster: &str) -> i32 {
+    match etcd_cluster {
+        "events" => 4002,
+        "cilium" => 4003,
+        "leases" => 4004,
+        _ => 4001,
+    }
+}
