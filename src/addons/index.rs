@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use aws_lc_rs::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
 use super::addon::{Addon, Roll};
 use super::kit::{Setting, nonzero};
 use super::manifest::{ADDON_LABEL, MANAGED_BY_LABEL, group_and_kind};
+use crate::pki::sha256;
 
 /// The order in which kOps lists add-ons.
 const ORDER: &[&str] = &[
@@ -73,7 +73,7 @@ pub fn entry(addon: &Addon, objects: &[Value], text: &str) -> Value {
         "name": addon.name,
         "id": addon.id.text(),
         "manifest": addon.path(),
-        "manifestHash": hex::encode(digest(&SHA256, text.trim().as_bytes())),
+        "manifestHash": hex::encode(sha256(text.trim().as_bytes())),
         "selector": nonzero(addon.selector.clone()),
         "needsPKI": nonzero(addon.needs_pki),
         "needsRollingUpdate": roll,

@@ -17,7 +17,8 @@ pub fn objects(model: &Model, addon: &Addon) -> Result<Vec<Value>, Problem> {
     for object in objects.iter_mut().filter(|_| !addon.verbatim) {
         label(addon, object);
         if matches!(group_and_kind(object), ("apps", "Deployment" | "DaemonSet")) {
-            object["spec"]["template"]["metadata"]["labels"]["kops.k8s.io/managed-by"] = json!("kops");
+            object["spec"]["template"]["metadata"]["labels"]["kops.k8s.io/managed-by"] =
+                json!("kops");
             assume_role(model, object);
             visit_images(object, &mut |image| *image = model.image(image));
         }
@@ -51,9 +52,10 @@ fn definitions(model: &Model, addon: &Addon) -> Result<Vec<Value>, Problem> {
     for file in &addon.crd_files {
         let unusable =
             |why: &str| Problem::new(format!("{} needs {}, which {why}", addon.name, file.url));
-        let text = model.facts.downloads.get(file.url).ok_or_else(|| unusable("was not downloaded"))?;
-        let objects =
-            yaml::parse_all(text).map_err(|problem| unusable(&format!("is not YAML: {problem}")))?;
+        let text =
+            model.facts.downloads.get(file.url).ok_or_else(|| unusable("was not downloaded"))?;
+        let objects = yaml::parse_all(text)
+            .map_err(|problem| unusable(&format!("is not YAML: {problem}")))?;
         definitions.extend(objects.into_iter().filter(wanted));
     }
     for definition in definitions.iter_mut().filter_map(Value::as_object_mut) {

@@ -2,7 +2,7 @@
 
 mod addon;
 mod index;
-mod kit;
+pub(crate) mod kit;
 mod manifest;
 mod networks;
 mod optional;
@@ -49,7 +49,8 @@ pub fn downloads(model: &Model) -> Result<Vec<VendorFile>, Problem> {
 /// The images that the add-ons run, as the cluster's mirror serves them.
 pub fn images(model: &Model) -> Result<BTreeSet<String>, Problem> {
     let mut images = BTreeSet::new();
-    for mut object in addons(model, &Map::new(), None)?.into_iter().flat_map(|addon| addon.objects) {
+    for mut object in addons(model, &Map::new(), None)?.into_iter().flat_map(|addon| addon.objects)
+    {
         manifest::visit_images(&mut object, &mut |image| images.extend([model.image(image)]));
     }
     Ok(images)
@@ -71,7 +72,8 @@ fn addons(
 /// The user's own objects. The scheduler's configuration reaches the nodes as a file instead.
 fn extra_objects(model: &Model) -> Option<Addon> {
     let for_cluster = |object: &&serde_json::Value| {
-        manifest::group_and_kind(object) != ("kubescheduler.config.k8s.io", "KubeSchedulerConfiguration")
+        manifest::group_and_kind(object)
+            != ("kubescheduler.config.k8s.io", "KubeSchedulerConfiguration")
     };
     let objects: Vec<_> = model.extra_objects.iter().filter(for_cluster).cloned().collect();
     let addon = Addon::new("cluster-addons.kops.k8s.io", "").file("default");

@@ -3,17 +3,30 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
-use terraform_provider_kops::{addons, yaml};
+use terraform_provider_kops::{addons, pki, yaml};
 
 use crate::compare;
 use crate::scenario::Scenario;
 
 const INDEX: &str = "addons/bootstrap-channel.yaml";
+/// Where the fixtures, which reduce a boot script to its values, name the script's group.
+const BOOTED_GROUP: &str = "/boot/boot_config/InstanceGroupName";
 
 /// The scripts are our own. Each must mention what kOps's acts on, in the same order.
 const SCRIPTS: &[&[&str]] = &[
-    &["cp /usr/bin/cilium-mount /hostbin/", "nsenter --cgroup=/hostproc/1/ns/cgroup --mount=/hostproc/1/ns/mnt", "BIN_PATH", "CGROUP_ROOT", "rm "],
-    &["cp /usr/bin/cilium-sysctlfix /hostbin/", "nsenter --mount=/hostproc/1/ns/mnt", "BIN_PATH", "rm "],
+    &[
+        "cp /usr/bin/cilium-mount /hostbin/",
+        "nsenter --cgroup=/hostproc/1/ns/cgroup --mount=/hostproc/1/ns/mnt",
+        "BIN_PATH",
+        "CGROUP_ROOT",
+        "rm ",
+    ],
+    &[
+        "cp /usr/bin/cilium-sysctlfix /hostbin/",
+        "nsenter --mount=/hostproc/1/ns/mnt",
+        "BIN_PATH",
+        "rm ",
+    ],
     &["mount -t bpf bpf /sys/fs/bpf"],
     &["/var/run/cilium/monitor1_2.sock", "sleep", "cilium-dbg monitor"],
     &["iptables-save", "AWS-SNAT-CHAIN", "AWS-CONNMARK-CHAIN", "iptables-restore"],
@@ -22,18 +35,26 @@ const SCRIPTS: &[&[&str]] = &[
 ];
 
 pub fn check(scenario: &Scenario) -> Vec<String> {
-    let scripts = scenario.group_files("nodeupscript.sh");
+    let groups = scenario.model().groups.iter().map(|group| group.name());
+    let scripts = groups.map(|group| (group.to_owned(), stand_in_script(group))).collect();
     let files = match addons::files(scenario.model(), &scripts, None) {
         Ok(files) => files,
         Err(problem) => return vec![format!("addons: {problem}")],
     };
     scenario.compare_files(&files, |path, kops, ours| match path {
         INDEX => {
-            let manifest = |path: &str| files.iter().find(|file| file.url.ends_with(&format!("/addons/{path}")));
+            let manifest = |path: &str| {
+                files.iter().find(|file| file.url.ends_with(&format!("/addons/{path}")))
+            };
             index(kops, ours, |path| manifest(path).map(|file| file.content.as_str()))
         }
         _ => manifests(path, kops, ours),
     })
+}
+
+/// The node checker compares boot scripts. Here each has only to reach its own group's node class.
+fn stand_in_script(group: &str) -> String {
+    format!("boot {group}\n")
 }
 
 /// Hashes follow our own bytes.
@@ -41,21 +62,18 @@ fn index<'a>(kops: &str, ours: &str, manifest: impl Fn(&str) -> Option<&'a str>)
     let [mut kops, ours] = [kops, ours].map(|text| yaml::parse(text).unwrap());
     for entry in kops["spec"]["addons"].as_array_mut().unwrap() {
         if let Some(text) = manifest(entry["manifest"].as_str().unwrap()) {
-            entry["manifestHash"] = json!(sha256(text.trim()));
+            entry["manifestHash"] = json!(hex::encode(pki::sha256(text.trim().as_bytes())));
         }
     }
     compare::values(&format!("{INDEX} "), &meaning(kops), &ours)
-}
-
-fn sha256(text: &str) -> String {
-    hex::encode(aws_lc_rs::digest::digest(&aws_lc_rs::digest::SHA256, text.as_bytes()))
 }
 
 /// Objects are matched by kind and name. `channels` applies them all, and retries those that fail.
 fn manifests(path: &str, kops: &str, ours: &str) -> Vec<String> {
     let [kops, ours] = [kops, ours].map(objects);
     let names: BTreeSet<_> = kops.keys().chain(ours.keys()).collect();
-    let compare = |name| compare::entries(&format!("{path} {name} "), kops.get(name), ours.get(name));
+    let compare =
+        |name| compare::entries(&format!("{path} {name} "), kops.get(name), ours.get(name));
     names.into_iter().flat_map(compare).collect()
 }
 
@@ -63,9 +81,12 @@ fn objects(manifest: &str) -> BTreeMap<String, Value> {
     let mut objects = BTreeMap::new();
     for object in yaml::parse_all(manifest).unwrap() {
         let text = |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
-        let name = format!("{} {}/{}", text("/kind"), text("/metadata/namespace"), text("/metadata/name"));
+        let name =
+            format!("{} {}/{}", text("/kind"), text("/metadata/namespace"), text("/metadata/name"));
         let object = match text("/kind") {
-            "CustomResourceDefinition" => object["metadata"]["labels"]["addon.kops.k8s.io/name"].clone(),
+            "CustomResourceDefinition" => {
+                object["metadata"]["labels"]["addon.kops.k8s.io/name"].clone()
+            }
             _ => meaning(object),
         };
         assert!(objects.insert(name.clone(), object).is_none(), "{name} is in one manifest twice");
@@ -77,6 +98,11 @@ fn objects(manifest: &str) -> BTreeMap<String, Value> {
 fn meaning(value: Value) -> Value {
     match value {
         Value::Array(items) => items.into_iter().map(meaning).collect(),
+        Value::Object(_)
+            if let Some(group) = value.pointer(BOOTED_GROUP).and_then(Value::as_str) =>
+        {
+            stand_in_script(group).into()
+        }
         Value::Object(fields) => {
             let fields = fields.into_iter().map(|(key, value)| match value {
                 Value::String(text) if is_document(&key) => (key, document(&text)),
@@ -93,13 +119,17 @@ fn is_absent(key: &str, value: &Value) -> bool {
     match key {
         _ if value.is_null() => true,
         "apiGroup" | "caBundle" | "priorityClassName" | "type" | "value" => value == "",
-        "annotations" | "labels" | "loadBalancer" | "resources" | "securityContext" | "status" => *value == json!({}),
+        "annotations" | "labels" | "loadBalancer" | "resources" | "securityContext" | "status" => {
+            *value == json!({})
+        }
         _ => false,
     }
 }
 
 fn is_document(key: &str) -> bool {
-    key.ends_with(".yaml") || key.ends_with(".json") || ["etcd-config", "cni_network_config", "kvstore-opt"].contains(&key)
+    key.ends_with(".yaml")
+        || key.ends_with(".json")
+        || ["etcd-config", "cni_network_config", "kvstore-opt"].contains(&key)
 }
 
 fn document(text: &str) -> Value {
@@ -108,6 +138,8 @@ fn document(text: &str) -> Value {
 
 /// What a known script acts on.
 fn script(text: &str) -> Option<Value> {
-    let mentions = |facts: &&&[&str]| facts.iter().try_fold(text, |rest, fact| Some(rest.split_once(fact)?.1)).is_some();
+    let mentions = |facts: &&&[&str]| {
+        facts.iter().try_fold(text, |rest, fact| Some(rest.split_once(fact)?.1)).is_some()
+    };
     SCRIPTS.iter().find(mentions).map(|facts| json!({"script": facts}))
 }

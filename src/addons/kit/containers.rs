@@ -1,8 +1,9 @@
 //! Containers and their probes.
 
 use k8s_openapi::api::core::v1::{
-    ConfigMapKeySelector, ContainerPort, EnvVar, EnvVarSource, ExecAction, GRPCAction, HTTPGetAction, HTTPHeader,
-    LifecycleHandler, ObjectFieldSelector, SecretKeySelector, SecurityContext, VolumeMount,
+    ConfigMapKeySelector, ContainerPort, EnvVar, EnvVarSource, ExecAction, GRPCAction,
+    HTTPGetAction, HTTPHeader, LifecycleHandler, ObjectFieldSelector, SecretKeySelector,
+    SecurityContext, VolumeMount,
 };
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 

@@ -1,7 +1,8 @@
 //! Volumes and their mounts.
 
 use k8s_openapi::api::core::v1::{
-    ConfigMapVolumeSource, HostPathVolumeSource, KeyToPath, ProjectedVolumeSource, SecretProjection, VolumeProjection, SecretVolumeSource, Volume, VolumeMount,
+    ConfigMapVolumeSource, HostPathVolumeSource, KeyToPath, ProjectedVolumeSource,
+    SecretProjection, SecretVolumeSource, Volume, VolumeMount, VolumeProjection,
 };
 
 use super::*;
@@ -39,14 +40,22 @@ pub fn secret_volume(name: &str, secret: &str) -> Volume {
     Volume { secret: Some(source), ..volume(name) }
 }
 
-pub fn projected(name: &str, mode: i32, sources: impl IntoIterator<Item = VolumeProjection>) -> Volume {
+pub fn projected(
+    name: &str,
+    mode: i32,
+    sources: impl IntoIterator<Item = VolumeProjection>,
+) -> Volume {
     let sources = Some(sources.into_iter().collect());
     let source = ProjectedVolumeSource { default_mode: Some(mode), sources, ..Default::default() };
     Volume { projected: Some(source), ..volume(name) }
 }
 
 pub fn secret_files(secret: &str, optional: bool, items: &[(&str, &str)]) -> VolumeProjection {
-    let source = SecretProjection { name: secret.into(), optional: nonzero(optional), items: key_paths(items) };
+    let source = SecretProjection {
+        name: secret.into(),
+        optional: nonzero(optional),
+        items: key_paths(items),
+    };
     VolumeProjection { secret: Some(source), ..Default::default() }
 }
 

@@ -5,8 +5,11 @@ use crate::model::tags;
 use crate::spec::AmazonVpcNetworkingSpec as Spec;
 
 const NAME: &str = "aws-node";
-const POD_LABELS: [(&str, &str); 3] =
-    [("k8s-app", NAME), ("app.kubernetes.io/name", NAME), ("app.kubernetes.io/instance", "aws-vpc-cni")];
+const POD_LABELS: [(&str, &str); 3] = [
+    ("k8s-app", NAME),
+    ("app.kubernetes.io/name", NAME),
+    ("app.kubernetes.io/instance", "aws-vpc-cni"),
+];
 const LOGS: &str = "/var/log/aws-routed-eni";
 const SOCKETS: &str = "/var/run/aws-node";
 
@@ -50,22 +53,27 @@ pub fn addon(model: &Model, spec: &Spec) -> Addon {
     let annotates_pods = variables.get("ANNOTATE_POD_IP").text().is_some();
     let labels = POD_LABELS.into_iter().chain([("app.kubernetes.io/version", release.version)]);
     let addon = Addon::network("networking.amazon-vpc-routed-eni", "k8s-1.16").rolls(Roll::All);
-    addon.crds(release.crds).labelled(labels, objects![
-        service_account(NAME),
-        config_map("amazon-vpc-cni", CONTROLLER_SETTINGS),
-        cluster_role(NAME, rules(annotates_pods)),
-        cluster_role_binding(NAME, NAME, account(NAME)),
-        daemons(model, spec, variables),
-    ])
+    addon.crds(release.crds).labelled(
+        labels,
+        objects![
+            service_account(NAME),
+            config_map("amazon-vpc-cni", CONTROLLER_SETTINGS),
+            cluster_role(NAME, rules(annotates_pods)),
+            cluster_role_binding(NAME, NAME, account(NAME)),
+            daemons(model, spec, variables),
+        ],
+    )
 }
 
 fn variables(model: &Model, spec: &Spec) -> Map<String> {
     let (cluster, ipv6) = (model.cluster.name(), model.cluster.is_ipv6_only());
     let mut variables = DEFAULT_VARIABLES.into_map();
-    variables.extend(spec.env.iter().map(|variable| (variable.name.clone(), variable.value.clone())));
+    variables
+        .extend(spec.env.iter().map(|variable| (variable.name.clone(), variable.value.clone())));
     variables.extend([("ENABLE_IPv4", !ipv6), ("ENABLE_IPv6", ipv6)].into_map());
     if ipv6 {
-        variables.extend([("ENABLE_PREFIX_DELEGATION", "true"), ("WARM_PREFIX_TARGET", "1")].into_map());
+        variables
+            .extend([("ENABLE_PREFIX_DELEGATION", "true"), ("WARM_PREFIX_TARGET", "1")].into_map());
     }
     // Deleting the cluster finds its network interfaces by these tags.
     let tags = json!({tags::CLUSTER: cluster, tags::ownership_key(cluster): "owned"});
@@ -101,12 +109,19 @@ fn daemons(model: &Model, spec: &Spec, variables: Map<String>) -> DaemonSet {
             .requests("25m", "")
             .mount("cni-bin-dir", &format!("/host{CNI_PROGRAMS}"))
     };
-    let prepare = part("aws-vpc-cni-init", &spec.init_image, "amazon-k8s-cni-init", release.version)
-        .pull_if_absent()
-        .env("DISABLE_TCP_EARLY_DEMUX", false)
-        .env("ENABLE_IPv6", model.cluster.is_ipv6_only())
-        .security(privileged());
-    let health = exec_probe(&["/app/grpc-health-probe", "-addr=:50051", "-connect-timeout=5s", "-rpc-timeout=5s"]).timeout(10);
+    let prepare =
+        part("aws-vpc-cni-init", &spec.init_image, "amazon-k8s-cni-init", release.version)
+            .pull_if_absent()
+            .env("DISABLE_TCP_EARLY_DEMUX", false)
+            .env("ENABLE_IPv6", model.cluster.is_ipv6_only())
+            .security(privileged());
+    let health = exec_probe(&[
+        "/app/grpc-health-probe",
+        "-addr=:50051",
+        "-connect-timeout=5s",
+        "-rpc-timeout=5s",
+    ])
+    .timeout(10);
     let daemon = part(NAME, &spec.image, "amazon-k8s-cni", release.version)
         .port("metrics", 61678, "")
         .liveness(health.clone().delay(60))
@@ -122,23 +137,32 @@ fn daemons(model: &Model, spec: &Spec, variables: Map<String>) -> DaemonSet {
         .mount("run-dir", SOCKETS)
         .mount("xtables-lock", XTABLES_LOCK);
     let repository = "amazon/aws-network-policy-agent";
-    let policy_agent = part("aws-eks-nodeagent", &spec.network_policy_agent_image, repository, release.policy_agent_version)
-        .pull_if_absent()
-        .port("agentmetrics", 8162, "")
-        .env_from("MY_NODE_NAME", field_v1("spec.nodeName"))
-        .each(["ipv6", "network-policy", "cloudwatch-logs", "policy-event-logs"], |it, feature| it.flag(&format!("enable-{feature}"), false))
-        .flag("log-file", format!("{LOGS}/network-policy-agent.log"))
-        .fixed_args("--metrics-bind-addr=:8162 --health-probe-bind-addr=:8163")
-        .flag("conntrack-cache-cleanup-period", 300)
-        .flag("conntrack-cache-table-size", 524288)
-        .flag("log-level", "debug")
-        .security(privileged().add_capabilities("NET_ADMIN"))
-        .mount("bpf-pin-path", BPF_FILESYSTEM)
-        .mount("log-dir", LOGS)
-        .mount("run-dir", SOCKETS);
-    let supported = nodes(OS, "In", "linux")
-        .and("kubernetes.io/arch", "In", "amd64 arm64")
-        .and(COMPUTE_TYPE, "NotIn", "fargate hybrid auto");
+    let policy_agent = part(
+        "aws-eks-nodeagent",
+        &spec.network_policy_agent_image,
+        repository,
+        release.policy_agent_version,
+    )
+    .pull_if_absent()
+    .port("agentmetrics", 8162, "")
+    .env_from("MY_NODE_NAME", field_v1("spec.nodeName"))
+    .each(["ipv6", "network-policy", "cloudwatch-logs", "policy-event-logs"], |it, feature| {
+        it.flag(&format!("enable-{feature}"), false)
+    })
+    .flag("log-file", format!("{LOGS}/network-policy-agent.log"))
+    .fixed_args("--metrics-bind-addr=:8162 --health-probe-bind-addr=:8163")
+    .flag("conntrack-cache-cleanup-period", 300)
+    .flag("conntrack-cache-table-size", 524288)
+    .flag("log-level", "debug")
+    .security(privileged().add_capabilities("NET_ADMIN"))
+    .mount("bpf-pin-path", BPF_FILESYSTEM)
+    .mount("log-dir", LOGS)
+    .mount("run-dir", SOCKETS);
+    let supported = nodes(OS, "In", "linux").and("kubernetes.io/arch", "In", "amd64 arm64").and(
+        COMPUTE_TYPE,
+        "NotIn",
+        "fargate hybrid auto",
+    );
     daemon_set(NAME, [("k8s-app", NAME)])
         .strategy("RollingUpdate")
         .max_unavailable("10%")

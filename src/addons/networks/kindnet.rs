@@ -10,7 +10,8 @@ pub fn addon(model: &Model, spec: &Spec) -> Addon {
     let release = &model.release.networks;
     // A kind of policy that is turned off keeps its definition, as in kOps.
     let policy_kinds = [
-        spec.admin_network_policies.map(|_| ("adminnetworkpolicies", release.admin_network_policy_crd)),
+        spec.admin_network_policies
+            .map(|_| ("adminnetworkpolicies", release.admin_network_policy_crd)),
         spec.baseline_admin_network_policies
             .map(|_| ("baselineadminnetworkpolicies", release.baseline_admin_network_policy_crd)),
     ];
@@ -23,18 +24,24 @@ pub fn addon(model: &Model, spec: &Spec) -> Addon {
         rule("networking.k8s.io", "networkpolicies", "list watch"),
     ];
     let policy_rule = rule("policy.networking.k8s.io", &policies.join(" "), "list watch");
-    Addon::network("networking.kindnet", "k8s-1.32").rolls(Roll::All).crds(&definitions).objects(objects![
-        cluster_role(NAME, rules).rules_if(!policies.is_empty(), [policy_rule]),
-        cluster_role_binding(NAME, NAME, account(NAME)),
-        service_account(NAME),
-        daemons(model, spec),
-    ])
+    Addon::network("networking.kindnet", "k8s-1.32").rolls(Roll::All).crds(&definitions).objects(
+        objects![
+            cluster_role(NAME, rules).rules_if(!policies.is_empty(), [policy_rule]),
+            cluster_role_binding(NAME, NAME, account(NAME)),
+            service_account(NAME),
+            daemons(model, spec),
+        ],
+    )
 }
 
 fn daemons(model: &Model, spec: &Spec) -> DaemonSet {
     let image = format!("{}:{}", model.release.networks.kindnet, spec.version);
     let install = container("install-cni-bin", &image)
-        .command(["sh", "-c", "cat /opt/cni/bin/cni-kindnet >/cni/cni-kindnet && chmod 755 /cni/cni-kindnet"])
+        .command([
+            "sh",
+            "-c",
+            "cat /opt/cni/bin/cni-kindnet >/cni/cni-kindnet && chmod 755 /cni/cni-kindnet",
+        ])
         .mount("cni-bin", "/cni");
     let daemon = container("kindnet-cni", &image)
         .command(["/bin/kindnetd", "--hostname-override=$(NODE_NAME)"])
@@ -57,7 +64,8 @@ fn daemons(model: &Model, spec: &Spec) -> DaemonSet {
         .requests("100m", "50Mi")
         .security(privileged());
     let labels = [("tier", "node"), ("app", NAME), ("k8s-app", NAME)];
-    let directories = [("cni-bin", CNI_PROGRAMS), ("cni-cfg", CNI_CONFIGS), ("var-lib-kindnet", STATE)];
+    let directories =
+        [("cni-bin", CNI_PROGRAMS), ("cni-cfg", CNI_CONFIGS), ("var-lib-kindnet", STATE)];
     daemon_set(NAME, [("app", NAME)])
         .labels(labels)
         .pod_labels(labels)

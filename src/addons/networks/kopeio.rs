@@ -22,10 +22,13 @@ pub fn addon(model: &Model) -> Addon {
         .container(agent)
         .volumes([kernel_modules()]);
     let rules = [rule(CORE, "nodes", "get list watch patch"), rule(CORE, "nodes/status", "patch")];
-    Addon::network(ADDON, "k8s-1.12").pruned().labelled([("k8s-addon", ADDON)], objects![
-        daemon_set,
-        service_account(NAME),
-        cluster_role(ROLE, rules),
-        cluster_role_binding(ROLE, ROLE, account_as_user(NAME)),
-    ])
+    Addon::network(ADDON, "k8s-1.12").pruned().labelled(
+        [("k8s-addon", ADDON)],
+        objects![
+            daemon_set,
+            service_account(NAME),
+            cluster_role(ROLE, rules),
+            cluster_role_binding(ROLE, ROLE, account_as_user(NAME)),
+        ],
+    )
 }

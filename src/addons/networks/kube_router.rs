@@ -38,11 +38,13 @@ pub fn addon(model: &Model) -> Addon {
         rule("discovery.k8s.io", "endpointslices", READ),
     ];
     Addon::network("networking.kuberouter", "k8s-1.12").objects(objects![
-        config_map(CONFIG, [("cni-conf.json", cni_config("mynet", "0.3.0", [bridge, ports]))]).labels(PODS),
+        config_map(CONFIG, [("cni-conf.json", cni_config("mynet", "0.3.0", [bridge, ports]))])
+            .labels(PODS),
         daemons(model).labels(PODS),
         service_account(NAME),
         cluster_role(NAME, rules),
-        cluster_role_binding(NAME, NAME, account(NAME)).with(|it| append(&mut it.subjects, [user("system:kube-router")])),
+        cluster_role_binding(NAME, NAME, account(NAME))
+            .with(|it| append(&mut it.subjects, [user("system:kube-router")])),
     ])
 }
 
@@ -56,7 +58,10 @@ fn daemons(model: &Model) -> DaemonSet {
     let service_range = format!("\"{}\"", model.cluster.spec.networking.service_cluster_ip_range);
     let router = container(NAME, image)
         .flag("strict-external-ip-validation", false)
-        .each(["run-router", "run-firewall", "run-service-proxy", "bgp-graceful-restart"], |it, name| it.flag(name, true))
+        .each(
+            ["run-router", "run-firewall", "run-service-proxy", "bgp-graceful-restart"],
+            |it, name| it.flag(name, true),
+        )
         .flag("kubeconfig", KUBECONFIG)
         .flag("metrics-port", 12013)
         .flag("runtime-endpoint", format!("unix://{CONTAINERD_SOCKET}"))
@@ -71,7 +76,10 @@ fn daemons(model: &Model) -> DaemonSet {
         .mount_read_only("lib-modules", KERNEL_MODULES)
         .mount("cni-conf-dir", CNI_CONFIGS)
         .mount_read_only("kubeconfig", KUBECONFIG)
-        .mounts([mount("xtables-lock", XTABLES_LOCK), mount("rt-tables", ROUTING_TABLES)].map(|it| it.read_only(false)))
+        .mounts(
+            [mount("xtables-lock", XTABLES_LOCK), mount("rt-tables", ROUTING_TABLES)]
+                .map(|it| it.read_only(false)),
+        )
         .mount_read_only("containerd-sock", CONTAINERD_SOCKET);
     daemon_set(NAME, PODS)
         .node_critical()

@@ -48,7 +48,10 @@ fn xtables_lock() -> Volume {
 
 /// Where a pod reaches the API server while services do not work yet.
 fn api_server_variables(model: &Model) -> [(&'static str, String); 2] {
-    [("KUBERNETES_SERVICE_HOST", model.cluster.api_internal_name()), ("KUBERNETES_SERVICE_PORT", "443".into())]
+    [
+        ("KUBERNETES_SERVICE_HOST", model.cluster.api_internal_name()),
+        ("KUBERNETES_SERVICE_PORT", "443".into()),
+    ]
 }
 
 /// The text of a CNI configuration list.

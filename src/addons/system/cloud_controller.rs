@@ -72,7 +72,10 @@ fn flags(config: &CloudControllerManagerConfig) -> Vec<String> {
     flags.extend([
         flag("v", (config.log_level == 0).then_some(2)),
         flag("cloud-provider", config.cloud_provider.is_empty().then_some("aws")),
-        flag("use-service-account-credentials", nonzero(config.use_service_account_credentials.is_none())),
+        flag(
+            "use-service-account-credentials",
+            nonzero(config.use_service_account_credentials.is_none()),
+        ),
         flag("cloud-config", CLOUD_CONFIG),
     ]);
     flags.into_iter().flatten().collect()
@@ -90,6 +93,7 @@ fn rules() -> Vec<PolicyRule> {
         rule(CORE, "endpoints", "create get list watch update"),
         rule("coordination.k8s.io", "leases", "create get list watch update"),
         rule(CORE, "secrets", "list watch"),
-        rule(CORE, "serviceaccounts/token", "create").only("node-controller service-controller route-controller"),
+        rule(CORE, "serviceaccounts/token", "create")
+            .only("node-controller service-controller route-controller"),
     ]
 }

@@ -8,7 +8,8 @@ const AUTOSCALER: &str = "coredns-autoscaler";
 const ROLE: &str = "system:coredns";
 const PODS: [(&str, &str); 1] = [("k8s-app", "kube-dns")];
 const CLUSTER_SERVICE: [(&str, &str); 1] = [("kubernetes.io/cluster-service", "true")];
-const PORTS: [(&str, i32, &str); 3] = [("dns", 53, "UDP"), ("dns-tcp", 53, "TCP"), ("metrics", METRICS_PORT, "TCP")];
+const PORTS: [(&str, i32, &str); 3] =
+    [("dns", 53, "UDP"), ("dns-tcp", 53, "TCP"), ("metrics", METRICS_PORT, "TCP")];
 const METRICS_PORT: i32 = 9153;
 /// Where the server sees the node's `/etc/hosts`, which has the cluster's names when DNS does not.
 const NODE_HOSTS: &str = "/rootfs/etc/hosts";
@@ -27,23 +28,33 @@ pub fn addon(model: &Model) -> Result<Option<Addon>, Problem> {
         rule(CORE, "configmaps", "get create"),
     ];
     let corefile = dns.external_core_file.text().unwrap_or_else(|| corefile(model, dns));
-    let service = service("kube-dns", PODS, PORTS.map(|(name, number, protocol)| port(name, number, protocol)))
-        .cluster_ip(&dns.server_ip)
-        .annotations(scraped_on(METRICS_PORT))
-        // Without a version, the API server refuses to update a service that was once made by hand.
-        .with(|it| it.metadata.resource_version = "0".text());
+    let service = service(
+        "kube-dns",
+        PODS,
+        PORTS.map(|(name, number, protocol)| port(name, number, protocol)),
+    )
+    .cluster_ip(&dns.server_ip)
+    .annotations(scraped_on(METRICS_PORT))
+    // Without a version, the API server refuses to update a service that was once made by hand.
+    .with(|it| it.metadata.resource_version = "0".text());
     let addon = Addon::new("coredns.addons.k8s.io", "k8s-1.12")
-        .labelled([("kubernetes.io/bootstrapping", "rbac-defaults")], objects![
-            cluster_role(ROLE, server_rules),
-            cluster_role_binding(ROLE, ROLE, account(NAME))
-                .annotation("rbac.authorization.kubernetes.io/autoupdate", "true"),
-        ])
+        .labelled(
+            [("kubernetes.io/bootstrapping", "rbac-defaults")],
+            objects![
+                cluster_role(ROLE, server_rules),
+                cluster_role_binding(ROLE, ROLE, account(NAME))
+                    .annotation("rbac.authorization.kubernetes.io/autoupdate", "true"),
+            ],
+        )
         .objects(objects![
             service_account(NAME).labels(CLUSTER_SERVICE),
             config_map(NAME, [("Corefile", format!("{}\n", corefile.trim_end()))])
                 .label("addonmanager.kubernetes.io/mode", "EnsureExists"),
         ])
-        .labelled([PODS[0], CLUSTER_SERVICE[0], ("kubernetes.io/name", "CoreDNS")], objects![server(model, dns)?, service])
+        .labelled(
+            [PODS[0], CLUSTER_SERVICE[0], ("kubernetes.io/name", "CoreDNS")],
+            objects![server(model, dns)?, service],
+        )
         .objects(objects![
             disruption_budget("kube-dns", PODS, "50%"),
             service_account(AUTOSCALER),
@@ -98,7 +109,14 @@ fn server(model: &Model, dns: &KubeDnsConfig) -> Result<Deployment, Problem> {
         .when(reads_hosts, |it| it.mount_read_only("etc-hosts", NODE_HOSTS))
         .each(PORTS, |it, (name, number, protocol)| it.port(name, number, protocol))
         .security(security)
-        .liveness(http_probe("/health", 8080).scheme("HTTP").delay(60).timeout(5).successes(1).failures(5))
+        .liveness(
+            http_probe("/health", 8080)
+                .scheme("HTTP")
+                .delay(60)
+                .timeout(5)
+                .successes(1)
+                .failures(5),
+        )
         .readiness(http_probe("/ready", 8181).scheme("HTTP").period(5).timeout(5).failures(1));
     Ok(placed(deployment(NAME, PODS), dns)?
         .strategy("RollingUpdate")
@@ -108,10 +126,13 @@ fn server(model: &Model, dns: &KubeDnsConfig) -> Result<Deployment, Problem> {
         .cluster_critical()
         .service_account(NAME)
         // Karpenter needs DNS before it can start the first worker.
-        .when(model.cluster.uses_karpenter(), |it| it.tolerations([MASTER, CONTROL_PLANE].map(tolerate)))
+        .when(model.cluster.uses_karpenter(), |it| {
+            it.tolerations([MASTER, CONTROL_PLANE].map(tolerate))
+        })
         .spread([
             spread(ZONE, "ScheduleAnyway", PODS),
-            spread(HOSTNAME, "DoNotSchedule", PODS).with(|it| it.node_taints_policy = "Honor".text()),
+            spread(HOSTNAME, "DoNotSchedule", PODS)
+                .with(|it| it.node_taints_policy = "Honor".text()),
         ])
         .dns_policy("Default")
         .container(server)
@@ -120,16 +141,18 @@ fn server(model: &Model, dns: &KubeDnsConfig) -> Result<Deployment, Problem> {
 }
 
 fn autoscaler(model: &Model, dns: &KubeDnsConfig) -> Result<Deployment, Problem> {
-    let scale = json!({"coresPerReplica": 256, "nodesPerReplica": 16, "preventSinglePointFailure": true});
-    let autoscaler = container("autoscaler", dns.cpa_image.text_or(model.release.system_addons.dns_autoscaler))
-        .requests("20m", "10Mi")
-        .command(["/cluster-proportional-autoscaler"])
-        .command_flag("namespace", KUBE_SYSTEM)
-        .command_flag("configmap", AUTOSCALER)
-        .command_flag("target", format!("Deployment/{NAME}"))
-        .command_flag("default-params", json!({"linear": scale}).to_string())
-        .command_flag("logtostderr", true)
-        .command_flag("v", 2);
+    let scale =
+        json!({"coresPerReplica": 256, "nodesPerReplica": 16, "preventSinglePointFailure": true});
+    let autoscaler =
+        container("autoscaler", dns.cpa_image.text_or(model.release.system_addons.dns_autoscaler))
+            .requests("20m", "10Mi")
+            .command(["/cluster-proportional-autoscaler"])
+            .command_flag("namespace", KUBE_SYSTEM)
+            .command_flag("configmap", AUTOSCALER)
+            .command_flag("target", format!("Deployment/{NAME}"))
+            .command_flag("default-params", json!({"linear": scale}).to_string())
+            .command_flag("logtostderr", true)
+            .command_flag("v", 2);
     let pods = [("k8s-app", AUTOSCALER)];
     Ok(placed(deployment(AUTOSCALER, pods), dns)?
         .labels(pods)

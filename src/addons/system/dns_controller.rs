@@ -3,7 +3,9 @@
 use super::{LOCAL_API_SERVER, controller_labels};
 use crate::addons::kit::*;
 use crate::addons::web_identity;
-use crate::spec::{DnsControllerGossipConfig, DnsControllerGossipConfigSecondary, ExternalDnsConfig};
+use crate::spec::{
+    DnsControllerGossipConfig, DnsControllerGossipConfigSecondary, ExternalDnsConfig,
+};
 
 const NAME: &str = "dns-controller";
 const ROLE: &str = "kops:dns-controller";
@@ -30,7 +32,11 @@ pub fn addon(model: &Model) -> Addon {
 fn controller(model: &Model, config: &ExternalDnsConfig) -> Deployment {
     let cluster = &model.cluster;
     // A zone is given by its name, or as `*/<id>`.
-    let zone = cluster.spec.dns_zone.text().map(|zone| if zone.contains('.') { zone } else { format!("*/{zone}") });
+    let zone = cluster
+        .spec
+        .dns_zone
+        .text()
+        .map(|zone| if zone.contains('.') { zone } else { format!("*/{zone}") });
     let controller = container(NAME, model.kops_image(NAME))
         .flag("watch-ingress", config.watch_ingress.unwrap_or(false))
         .flag("watch-namespace", &config.watch_namespace)
@@ -43,7 +49,8 @@ fn controller(model: &Model, config: &ExternalDnsConfig) -> Deployment {
         .envs(model.proxy_variables())
         .requests("50m", "50Mi")
         .security(security().non_root(true));
-    let role = model.iam_arn(&format!("role/{}", model.service_account_role_name(KUBE_SYSTEM, NAME)));
+    let role =
+        model.iam_arn(&format!("role/{}", model.service_account_role_name(KUBE_SYSTEM, NAME)));
     let labels = controller_labels(model, NAME);
     deployment(NAME, [("k8s-app", NAME)])
         .labels(&labels)
@@ -57,7 +64,9 @@ fn controller(model: &Model, config: &ExternalDnsConfig) -> Deployment {
         .host_network(true)
         .legacy_service_account(NAME)
         .container(controller)
-        .when(cluster.uses_service_account_roles(), |it| it.pod(|pod| web_identity::assume(pod, &role)))
+        .when(cluster.uses_service_account_roles(), |it| {
+            it.pod(|pod| web_identity::assume(pod, &role))
+        })
 }
 
 /// Both protocols are seeded from protokube on the same node.
@@ -71,7 +80,8 @@ fn gossiping(controller: Container, config: &Option<DnsControllerGossipConfig>) 
         ..Default::default()
     });
     // An empty protocol is passed on: it turns the second mesh off.
-    let given = |name: &str, value: Option<String>| value.map(|value| format!("--gossip-{name}={value}"));
+    let given =
+        |name: &str, value: Option<String>| value.map(|value| format!("--gossip-{name}={value}"));
     controller
         .args(given("protocol", config.protocol))
         .args(given("listen", config.listen))

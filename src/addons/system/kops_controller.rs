@@ -39,7 +39,8 @@ pub fn addon(model: &Model) -> Result<Addon, Problem> {
 
 fn config(model: &Model) -> Result<Value, Problem> {
     let (cluster, spec) = (&model.cluster, &model.cluster.spec);
-    let (mut certificates, mut signers) = (vec!["kubelet", "kubelet-server"], vec!["kubernetes-ca"]);
+    let (mut certificates, mut signers) =
+        (vec!["kubelet", "kubelet-server"], vec!["kubernetes-ca"]);
     if cluster.uses_cilium_etcd() {
         certificates.push("etcd-client-cilium");
         signers.push("etcd-clients-ca-cilium");
@@ -116,16 +117,26 @@ fn controller(model: &Model) -> DaemonSet {
     daemon_set(NAME, PODS)
         .labels(&labels)
         .pod_labels(&labels)
-        .pod_annotations([("dns.alpha.kubernetes.io/internal", model.qualified("kops-controller.internal"))])
+        .pod_annotations([(
+            "dns.alpha.kubernetes.io/internal",
+            model.qualified("kops-controller.internal"),
+        )])
         .strategy("OnDelete")
-        .require_nodes([nodes_with(CONTROL_PLANE).and("kops.k8s.io/kops-controller-pki", "Exists", "")])
+        .require_nodes([nodes_with(CONTROL_PLANE).and(
+            "kops.k8s.io/kops-controller-pki",
+            "Exists",
+            "",
+        )])
         .tolerations([UNINITIALIZED, NOT_READY, MASTER, CONTROL_PLANE].map(tolerate))
         .cluster_critical()
         .host_network(true)
         .dns_policy("Default")
         .legacy_service_account(NAME)
         .container(controller)
-        .volumes(host_certificates.then(|| host_path("etc-ssl-certs", "/etc/ssl/certs", "DirectoryOrCreate")))
+        .volumes(
+            host_certificates
+                .then(|| host_path("etc-ssl-certs", "/etc/ssl/certs", "DirectoryOrCreate")),
+        )
         .volumes([
             config_map_volume("kops-controller-config", NAME),
             host_path("kops-controller-pki", &format!("{DIRECTORY}/"), "Directory"),
@@ -135,15 +146,25 @@ fn controller(model: &Model) -> DaemonSet {
 /// Under gossip, the controller gives pods the cluster's internal names from these services.
 fn discovery_services(model: &Model) -> Vec<Value> {
     let discovered = |name: &str, host: &str, app: &str, number: i32| {
-        service(&format!("{name}-internal"), [("k8s-app", app)], [port("https", number, "TCP").target(number)])
-            .headless()
-            .label("discovery.kops.k8s.io/internal-name", host)
+        service(
+            &format!("{name}-internal"),
+            [("k8s-app", app)],
+            [port("https", number, "TCP").target(number)],
+        )
+        .headless()
+        .label("discovery.kops.k8s.io/internal-name", host)
     };
-    let mut services = objects![discovered("api", "api", NAME, 443), discovered(NAME, NAME, NAME, PORT)];
+    let mut services =
+        objects![discovered("api", "api", NAME, 443), discovered(NAME, NAME, NAME, PORT)];
     for etcd in model.cluster.spec.etcd_cluster.iter().filter(|_| model.has_api_server_groups()) {
         let name = &etcd.name;
         let (host, app) = (format!("{name}.etcd"), format!("etcd-manager-{name}"));
-        services.push(json!(discovered(&format!("etcd-{name}"), &host, &app, etcd_client_port(name))));
+        services.push(json!(discovered(
+            &format!("etcd-{name}"),
+            &host,
+            &app,
+            etcd_client_port(name)
+        )));
     }
     services
 }

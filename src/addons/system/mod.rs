@@ -35,8 +35,11 @@ pub fn addons(model: &Model) -> Result<Vec<Addon>, Problem> {
 /// Lets the API server reach kubelets that use webhook authorization.
 fn kubelet_api() -> Addon {
     let role = "system:kubelet-api-admin";
-    Addon::new("kubelet-api.rbac.addons.k8s.io", "k8s-1.9")
-        .objects(objects![cluster_role_binding(&format!("kops:{role}"), role, user("kubelet-api"))])
+    Addon::new("kubelet-api.rbac.addons.k8s.io", "k8s-1.9").objects(objects![cluster_role_binding(
+        &format!("kops:{role}"),
+        role,
+        user("kubelet-api")
+    )])
 }
 
 /// A CPU request for containers of the default namespace that make none.
@@ -53,6 +56,7 @@ fn limit_range() -> Addon {
 
 /// The labels of one of kOps's own controllers, and of its pods.
 fn controller_labels(model: &Model, name: &str) -> Map<String> {
-    let (addon, version) = (format!("{name}.addons.k8s.io"), format!("v{}", model.kops_image_tag()));
+    let (addon, version) =
+        (format!("{name}.addons.k8s.io"), format!("v{}", model.kops_image_tag()));
     [("k8s-app", name), ("k8s-addon", &addon), ("version", &version)].into_map()
 }

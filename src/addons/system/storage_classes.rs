@@ -10,13 +10,15 @@ const ROLE: &str = "system:aws-cloud-provider";
 
 pub fn addon(model: &Model) -> Option<Addon> {
     let managed = model.cluster.spec.cloud_config.as_ref()?.manage_storage_classes?;
-    let rules = [rule(CORE, "nodes", "get list patch"), rule(CORE, "events", "create patch update")];
+    let rules =
+        [rule(CORE, "nodes", "get list patch"), rule(CORE, "events", "create patch update")];
     managed.then(|| {
         Addon::new("storage-aws.addons.k8s.io", "v1.15.0").objects(objects![
             class("default", IN_TREE, "gp2"),
             class("gp2", IN_TREE, "gp2").annotation(IS_DEFAULT, "false"),
             encrypted_class("kops-ssd-1-17", IN_TREE, "gp2").annotation(IS_DEFAULT, "false"),
-            encrypted_class("kops-csi-1-21", "ebs.csi.aws.com", "gp3").annotation(IS_DEFAULT, "true"),
+            encrypted_class("kops-csi-1-21", "ebs.csi.aws.com", "gp3")
+                .annotation(IS_DEFAULT, "true"),
             cluster_role(ROLE, rules),
             cluster_role_binding(ROLE, ROLE, account("aws-cloud-provider")),
         ])

@@ -9,7 +9,8 @@ use crate::addons::kit::*;
 use crate::spec::NodeTerminationHandlerSpec as Spec;
 
 const NAME: &str = "aws-node-termination-handler";
-const APP: [(&str, &str); 2] = [("app.kubernetes.io/name", NAME), ("app.kubernetes.io/instance", NAME)];
+const APP: [(&str, &str); 2] =
+    [("app.kubernetes.io/name", NAME), ("app.kubernetes.io/instance", NAME)];
 const PODS: [(&str, &str); 3] = [APP[0], APP[1], (OS, "linux")];
 const QUEUE_PODS: [(&str, &str); 3] = [APP[0], APP[1], ("kops.k8s.io/nth-mode", "sqs")];
 const PROBE_PORT: i32 = 8080;
@@ -17,7 +18,12 @@ const METRICS_PORT: i32 = 9092;
 const USER: i64 = 1000;
 
 pub fn addon(model: &Model) -> Option<Addon> {
-    let spec = model.cluster.aws()?.node_termination_handler.as_ref().filter(|spec| spec.enabled == Some(true))?;
+    let spec = model
+        .cluster
+        .aws()?
+        .node_termination_handler
+        .as_ref()
+        .filter(|spec| spec.enabled == Some(true))?;
     let rules = [
         rule(CORE, "nodes", "get list patch update"),
         rule(CORE, "pods", "list get"),
@@ -28,13 +34,25 @@ pub fn addon(model: &Model) -> Option<Addon> {
     ];
     let queue = spec.is_queue_mode();
     let version = spec.version.text_or("");
-    let labels = [APP[0], APP[1], ("app.kubernetes.io/version", &version), ("app.kubernetes.io/part-of", NAME)];
-    let addon = Addon::new("node-termination-handler.aws", "k8s-1.11").pruned().labelled(labels, objects![
-        service_account(NAME).label("k8s-app", NAME),
-        cluster_role(NAME, rules),
-        cluster_role_binding(NAME, NAME, account(NAME)),
-        if queue { json!(queue_reader(model, spec)) } else { json!(metadata_watcher(model, spec)) },
-    ]);
+    let labels = [
+        APP[0],
+        APP[1],
+        ("app.kubernetes.io/version", &version),
+        ("app.kubernetes.io/part-of", NAME),
+    ];
+    let addon = Addon::new("node-termination-handler.aws", "k8s-1.11").pruned().labelled(
+        labels,
+        objects![
+            service_account(NAME).label("k8s-app", NAME),
+            cluster_role(NAME, rules),
+            cluster_role_binding(NAME, NAME, account(NAME)),
+            if queue {
+                json!(queue_reader(model, spec))
+            } else {
+                json!(metadata_watcher(model, spec))
+            },
+        ],
+    );
     Some(addon.when(queue, |it| it.labelled(APP, objects![disruption_budget(NAME, QUEUE_PODS, 1)])))
 }
 
@@ -48,7 +66,10 @@ fn queue_reader(model: &Model, spec: &Spec) -> Deployment {
         .env("COMPLETE_LIFECYCLE_ACTION_DELAY_SECONDS", -1)
         .env("ENABLE_SQS_TERMINATION_DRAINING", true)
         .env("QUEUE_URL", queue_url(model))
-        .env("DELETE_SQS_MSG_IF_NODE_NOT_FOUND", spec.delete_sqs_msg_if_node_not_found.text_or(false))
+        .env(
+            "DELETE_SQS_MSG_IF_NODE_NOT_FOUND",
+            spec.delete_sqs_msg_if_node_not_found.text_or(false),
+        )
         .env("WORKERS", 10)
         .env("HEARTBEAT_INTERVAL", -1)
         .env("HEARTBEAT_UNTIL", -1)
@@ -64,13 +85,18 @@ fn queue_reader(model: &Model, spec: &Spec) -> Deployment {
         .spread_out(QUEUE_PODS)
         // Without a role of its own, it needs the control plane's.
         .when(!model.cluster.uses_service_account_roles(), |it| {
-            it.on_control_plane().host_network(true).tolerations([CONTROL_PLANE, MASTER].map(tolerate))
+            it.on_control_plane()
+                .host_network(true)
+                .tolerations([CONTROL_PLANE, MASTER].map(tolerate))
         })
 }
 
 fn metadata_watcher(model: &Model, spec: &Spec) -> DaemonSet {
     let handler = handler(model, spec, |it| it.env("METADATA_TRIES", 3))
-        .env("ENABLE_SPOT_INTERRUPTION_DRAINING", spec.enable_spot_interruption_draining.text_or(true))
+        .env(
+            "ENABLE_SPOT_INTERRUPTION_DRAINING",
+            spec.enable_spot_interruption_draining.text_or(true),
+        )
         .env("ENABLE_ASG_LIFECYCLE_DRAINING", true)
         .env("ENABLE_SCHEDULED_EVENT_DRAINING", spec.enable_scheduled_event_draining.text_or(true))
         .env("ENABLE_REBALANCE_MONITORING", spec.enable_rebalance_monitoring.text_or(false))
@@ -96,12 +122,18 @@ fn running<W: Workload + Meta>(workload: W, component: &str, handler: Container,
     let handler = handler
         .env_if_set("WEBHOOK_TEMPLATE", &spec.webhook_template)
         .env_if_set("WEBHOOK_URL", &spec.webhook_url);
-    workload.labels(labels).pod_labels(labels).service_account(NAME).pod_security(pod_security().fs_group(USER)).container(handler)
+    workload
+        .labels(labels)
+        .pod_labels(labels)
+        .service_account(NAME)
+        .pod_security(pod_security().fs_group(USER))
+        .container(handler)
 }
 
 /// `source` adds the variables that say which events count.
 fn handler(model: &Model, spec: &Spec, source: impl FnOnce(Container) -> Container) -> Container {
-    let image = format!("{}:{}", model.release.system_addons.termination_handler, spec.version.text_or(""));
+    let image =
+        format!("{}:{}", model.release.system_addons.termination_handler, spec.version.text_or(""));
     let handler = container(NAME, image)
         .pull_if_absent()
         .requests(&spec.cpu_request, &spec.memory_request)
@@ -137,5 +169,10 @@ fn unprivileged() -> SecurityContext {
 fn queue_url(model: &Model) -> String {
     let facts = &model.facts;
     let domain = if facts.region.starts_with("cn-") { "amazonaws.com.cn" } else { "amazonaws.com" };
-    format!("https://sqs.{}.{domain}/{}/{}", facts.region, facts.account_id, model.termination_queue_name())
+    format!(
+        "https://sqs.{}.{domain}/{}/{}",
+        facts.region,
+        facts.account_id,
+        model.termination_queue_name()
+    )
 }

@@ -20,17 +20,25 @@ pub fn addon(model: &Model, spec: &Spec) -> Addon {
     Addon::network("networking.projectcalico.org", "k8s-1.25")
         .pruned()
         .crds(model.release.networks.calico_crds)
-        .when(spec.bpf_enabled, |it| it.objects(objects![config_map(API_ENDPOINT, api_server_variables(model))]))
+        .when(spec.bpf_enabled, |it| {
+            it.objects(objects![config_map(API_ENDPOINT, api_server_variables(model))])
+        })
         .objects(objects![config(model, spec)])
         .objects(permissions::objects())
         .labelled(app(NODE), objects![node::daemons(model, spec)])
-        .labelled(app(CONTROLLERS), objects![controllers(model, spec), disruption_budget(CONTROLLERS, app(CONTROLLERS), 1)])
+        .labelled(
+            app(CONTROLLERS),
+            objects![controllers(model, spec), disruption_budget(CONTROLLERS, app(CONTROLLERS), 1)],
+        )
         .when(spec.typha_replicas != 0, |it| {
-            it.labelled(app(TYPHA), objects![
-                service(TYPHA, app(TYPHA), [port(TYPHA, TYPHA_PORT, "TCP").target(TYPHA)]),
-                typha(model, spec),
-                disruption_budget(TYPHA, app(TYPHA), 1),
-            ])
+            it.labelled(
+                app(TYPHA),
+                objects![
+                    service(TYPHA, app(TYPHA), [port(TYPHA, TYPHA_PORT, "TCP").target(TYPHA)]),
+                    typha(model, spec),
+                    disruption_budget(TYPHA, app(TYPHA), 1),
+                ],
+            )
         })
 }
 
@@ -40,13 +48,16 @@ fn app(name: &str) -> [(&str, &str); 1] {
 
 fn config(model: &Model, spec: &Spec) -> ConfigMap {
     let backend = if uses_bgp(spec) { "bird" } else { &spec.encapsulation_mode };
-    config_map(CONFIG, [
-        ("typha_service_name", if spec.typha_replicas == 0 { "none" } else { TYPHA }),
-        ("calico_backend", backend),
-        // 0 asks Calico to detect it.
-        ("veth_mtu", &spec.mtu.text_or(0)),
-        ("cni_network_config", network_config(model, spec).trim_end()),
-    ])
+    config_map(
+        CONFIG,
+        [
+            ("typha_service_name", if spec.typha_replicas == 0 { "none" } else { TYPHA }),
+            ("calico_backend", backend),
+            // 0 asks Calico to detect it.
+            ("veth_mtu", &spec.mtu.text_or(0)),
+            ("cni_network_config", network_config(model, spec).trim_end()),
+        ],
+    )
 }
 
 fn uses_bgp(spec: &Spec) -> bool {
@@ -78,17 +89,25 @@ fn network_config(model: &Model, spec: &Spec) -> String {
     }
     let ports = json!({"type": "portmap", "snat": true, "capabilities": {"portMappings": true}});
     // The MTU has to end up as a number.
-    cni_config("k8s-pod-network", "0.3.1", [calico, ports]).replace("\"__CNI_MTU__\"", "__CNI_MTU__")
+    cni_config("k8s-pod-network", "0.3.1", [calico, ports])
+        .replace("\"__CNI_MTU__\"", "__CNI_MTU__")
 }
 
 fn calico_container(model: &Model, spec: &Spec, name: &str, repository: &str) -> Container {
-    let (registry, version) = (spec.registry.text_or("docker.io"), spec.version.text_or(model.release.networks.calico_version));
+    let (registry, version) = (
+        spec.registry.text_or("docker.io"),
+        spec.version.text_or(model.release.networks.calico_version),
+    );
     container(name, format!("{registry}/calico/{repository}:{version}")).pull_if_absent()
 }
 
 fn with_api_endpoint(container: Container) -> Container {
-    let config_map_ref = Some(ConfigMapEnvSource { name: API_ENDPOINT.into(), optional: Some(true) });
-    Container { env_from: Some(vec![EnvFromSource { config_map_ref, ..Default::default() }]), ..container }
+    let config_map_ref =
+        Some(ConfigMapEnvSource { name: API_ENDPOINT.into(), optional: Some(true) });
+    Container {
+        env_from: Some(vec![EnvFromSource { config_map_ref, ..Default::default() }]),
+        ..container
+    }
 }
 
 fn controllers(model: &Model, spec: &Spec) -> Deployment {
@@ -145,7 +164,11 @@ fn typha(model: &Model, spec: &Spec) -> Deployment {
         .linux_only()
         .host_network(true)
         .grace_period(SHUTDOWN_SECONDS)
-        .tolerations([tolerate(CRITICAL_ADDONS_ONLY), tolerate("").effect("NoSchedule"), tolerate("").effect("NoExecute")])
+        .tolerations([
+            tolerate(CRITICAL_ADDONS_ONLY),
+            tolerate("").effect("NoSchedule"),
+            tolerate("").effect("NoExecute"),
+        ])
         .service_account(NODE)
         .cluster_critical()
         .pod_security(pod_security().fs_group(65534).seccomp("RuntimeDefault"))

@@ -10,7 +10,8 @@ const POLICY_SYNC: &str = "/var/run/nodeagent";
 
 pub fn daemons(model: &Model, spec: &Spec) -> DaemonSet {
     let ipv4 = !model.cluster.is_ipv6_only();
-    let step = |name, repository| calico_container(model, spec, name, repository).security(privileged());
+    let step =
+        |name, repository| calico_container(model, spec, name, repository).security(privileged());
     let upgrade_addresses = with_api_endpoint(step("upgrade-ipam", "cni"))
         .command(["/opt/cni/bin/calico-ipam", "-upgrade"])
         .env_from("KUBERNETES_NODE_NAME", field("spec.nodeName"))
@@ -28,14 +29,21 @@ pub fn daemons(model: &Model, spec: &Spec) -> DaemonSet {
         .mount("cni-net-dir", &format!("/host{CNI_CONFIGS}"));
     let mount_filesystems = step("ebpf-bootstrap", "node")
         .command(["calico-node", "-init", "-best-effort"])
-        .mounts([mount("sys-fs", "/sys/fs"), mount("var-run-calico", RUN)].map(|it| it.propagation("Bidirectional")))
+        .mounts(
+            [mount("sys-fs", "/sys/fs"), mount("var-run-calico", RUN)]
+                .map(|it| it.propagation("Bidirectional")),
+        )
         .mount_read_only("nodeproc", "/nodeproc");
     daemon_set(NODE, app(NODE))
         .strategy("RollingUpdate")
         .max_unavailable(1)
         .linux_only()
         .host_network(true)
-        .tolerations([tolerate("").effect("NoSchedule"), tolerate(CRITICAL_ADDONS_ONLY), tolerate("").effect("NoExecute")])
+        .tolerations([
+            tolerate("").effect("NoSchedule"),
+            tolerate(CRITICAL_ADDONS_ONLY),
+            tolerate("").effect("NoExecute"),
+        ])
         .service_account(NODE)
         .pod_security(pod_security().seccomp("RuntimeDefault"))
         .grace_period(0)
@@ -93,34 +101,48 @@ fn agent(model: &Model, spec: &Spec) -> Container {
 fn addressing(agent: Container, model: &Model, spec: &Spec) -> Container {
     let ipv6 = model.cluster.is_ipv6_only();
     let or_none = |used: bool, value| if used { value } else { "none" };
-    let pool_mode = |encapsulation: &str, mode: &str, default: &str| match spec.encapsulation_mode == encapsulation {
+    let pool_mode = |encapsulation: &str, mode: &str, default: &str| match spec.encapsulation_mode
+        == encapsulation
+    {
         true => mode.text_or(default),
         false => "Never".into(),
     };
-    let pod_range = model.cluster.spec.kube_controller_manager.as_ref().map(|manager| &manager.cluster_cidr);
+    let pod_range =
+        model.cluster.spec.kube_controller_manager.as_ref().map(|manager| &manager.cluster_cidr);
     agent
         .env("DATASTORE_TYPE", "kubernetes")
         .env_if_set("USE_POD_CIDR", nonzero(ipv6))
-        .when(spec.typha_replicas != 0, |it| it.env_from("FELIX_TYPHAK8SSERVICENAME", config_map_key(CONFIG, "typha_service_name")))
+        .when(spec.typha_replicas != 0, |it| {
+            it.env_from("FELIX_TYPHAK8SSERVICENAME", config_map_key(CONFIG, "typha_service_name"))
+        })
         .env("WAIT_FOR_DATASTORE", true)
         .env_from("NODENAME", field("spec.nodeName"))
         .env_from("CALICO_NETWORKING_BACKEND", config_map_key(CONFIG, "calico_backend"))
         .env("CLUSTER_TYPE", "kops,bgp")
         .env("IP", or_none(!ipv6, "autodetect"))
         .env("IP6", or_none(ipv6, "autodetect"))
-        .env("IP_AUTODETECTION_METHOD", spec.ipv4_auto_detection_method.text_or(or_none(!ipv6, "first-found")))
-        .env("IP6_AUTODETECTION_METHOD", spec.ipv6_auto_detection_method.text_or(or_none(ipv6, "first-found")))
+        .env(
+            "IP_AUTODETECTION_METHOD",
+            spec.ipv4_auto_detection_method.text_or(or_none(!ipv6, "first-found")),
+        )
+        .env(
+            "IP6_AUTODETECTION_METHOD",
+            spec.ipv6_auto_detection_method.text_or(or_none(ipv6, "first-found")),
+        )
         .env("CALICO_IPV4POOL_IPIP", pool_mode("ipip", &spec.ip_ip_mode, "CrossSubnet"))
         .env("CALICO_IPV4POOL_VXLAN", pool_mode("vxlan", &spec.vxlan_mode, "CrossSubnet"))
         .env("CALICO_IPV6POOL_VXLAN", pool_mode("vxlan", &spec.vxlan_mode, "Never"))
-        .each(["IPINIP", "VXLAN", "WIREGUARD"], |it, tunnel| it.env_from(&format!("FELIX_{tunnel}MTU"), config_map_key(CONFIG, "veth_mtu")))
+        .each(["IPINIP", "VXLAN", "WIREGUARD"], |it, tunnel| {
+            it.env_from(&format!("FELIX_{tunnel}MTU"), config_map_key(CONFIG, "veth_mtu"))
+        })
         .when(ipv6, |it| it.env("CALICO_ROUTER_ID", "hash").env("NO_DEFAULT_POOLS", true))
         .when(!ipv6, |it| it.env("CALICO_IPV4POOL_CIDR", pod_range.text_or("")))
 }
 
 fn felix(agent: Container, model: &Model, spec: &Spec) -> Container {
     let ipv6 = model.cluster.is_ipv6_only();
-    let source_check = if ipv6 { "DoNothing".into() } else { spec.aws_src_dst_check.text_or("Disable") };
+    let source_check =
+        if ipv6 { "DoNothing".into() } else { spec.aws_src_dst_check.text_or("Disable") };
     agent
         .env("CALICO_DISABLE_FILE_LOGGING", true)
         .env("FELIX_DEFAULTENDPOINTTOHOSTACTION", "ACCEPT")
@@ -129,7 +151,10 @@ fn felix(agent: Container, model: &Model, spec: &Spec) -> Container {
         .env("FELIX_AWSSRCDSTCHECK", source_check)
         .env("FELIX_BPFENABLED", spec.bpf_enabled)
         .env("FELIX_BPFEXTERNALSERVICEMODE", spec.bpf_external_service_mode.text_or("Tunnel"))
-        .env("FELIX_BPFKUBEPROXYIPTABLESCLEANUPENABLED", spec.bpf_kube_proxy_iptables_cleanup_enabled)
+        .env(
+            "FELIX_BPFKUBEPROXYIPTABLESCLEANUPENABLED",
+            spec.bpf_kube_proxy_iptables_cleanup_enabled,
+        )
         .env("FELIX_BPFLOGLEVEL", spec.bpf_log_level.text_or("Off"))
         .env("FELIX_CHAININSERTMODE", spec.chain_insert_mode.text_or("insert"))
         .env("FELIX_IPTABLESBACKEND", spec.iptables_backend.text_or("Auto"))

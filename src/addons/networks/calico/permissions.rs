@@ -15,7 +15,11 @@ pub fn objects() -> Vec<Value> {
         cluster_role_binding(TIER_GETTER, TIER_GETTER, user("system:kube-controller-manager")),
     ];
     for (name, rules) in [(CONTROLLERS, controllers()), (NODE, node()), (PLUGIN, plugin())] {
-        objects.extend(objects![service_account(name), cluster_role(name, rules), cluster_role_binding(name, name, account(name))]);
+        objects.extend(objects![
+            service_account(name),
+            cluster_role(name, rules),
+            cluster_role_binding(name, name, account(name))
+        ]);
     }
     objects
 }
@@ -50,7 +54,11 @@ fn node() -> Vec<PolicyRule> {
         rule(CORE, "configmaps", "get"),
         rule(CORE, "nodes/status", "patch update"),
         rule("networking.k8s.io", "networkpolicies", "watch list"),
-        rule("policy.networking.k8s.io", "adminnetworkpolicies baselineadminnetworkpolicies", "watch list"),
+        rule(
+            "policy.networking.k8s.io",
+            "adminnetworkpolicies baselineadminnetworkpolicies",
+            "watch list",
+        ),
         rule(CORE, "pods namespaces serviceaccounts", "list watch"),
         rule(CORE, "pods/status", "patch"),
         rule(CALICO, WATCHED, READ),
@@ -70,6 +78,10 @@ fn plugin() -> Vec<PolicyRule> {
     vec![
         rule(CORE, "pods nodes namespaces", "get"),
         rule(CORE, "pods/status", "patch"),
-        rule(CALICO, &format!("{ALLOCATIONS} clusterinformations ippools ipreservations ipamconfigs"), CHANGE),
+        rule(
+            CALICO,
+            &format!("{ALLOCATIONS} clusterinformations ippools ipreservations ipamconfigs"),
+            CHANGE,
+        ),
     ]
 }

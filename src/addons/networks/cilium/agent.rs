@@ -9,7 +9,8 @@ const NAME: &str = "cilium-agent";
 const HEALTH_PORT: i32 = 9879;
 const RUN: &str = "/var/run/cilium";
 const CLUSTER_MESH: &str = "/var/lib/cilium/clustermesh";
-const UNCONFINED: [&str; 4] = [NAME, "clean-cilium-state", "mount-cgroup", "apply-sysctl-overwrites"];
+const UNCONFINED: [&str; 4] =
+    [NAME, "clean-cilium-state", "mount-cgroup", "apply-sysctl-overwrites"];
 
 const MOUNT_BPF: &str = "grep -q ' /sys/fs/bpf bpf ' /proc/mounts || mount -t bpf bpf /sys/fs/bpf";
 
@@ -28,14 +29,19 @@ exec cilium-dbg monitor
 pub(super) fn daemons(cilium: &Cilium) -> DaemonSet {
     let spec = cilium.spec;
     let pods = [AGENTS[0], ("kubernetes.io/cluster-service", "true")];
-    let unconfined = UNCONFINED.map(|name| (format!("container.apparmor.security.beta.kubernetes.io/{name}"), "unconfined"));
-    let monitor = bash(cilium.container("cilium-monitor", "cilium"), MONITOR).mount("cilium-run", RUN);
+    let unconfined = UNCONFINED.map(|name| {
+        (format!("container.apparmor.security.beta.kubernetes.io/{name}"), "unconfined")
+    });
+    let monitor =
+        bash(cilium.container("cilium-monitor", "cilium"), MONITOR).mount("cilium-run", RUN);
     running_as(daemon_set(AGENT, pods), AGENT, true)
         .labels(pods)
         .label(APP_NAME, NAME)
         .strategy("OnDelete")
         .pod_labels([PART_OF[0], (APP_NAME, NAME)])
-        .when(spec.enable_prometheus_metrics, |it| it.pod_annotations(scraped_on(spec.agent_prometheus_port)))
+        .when(spec.enable_prometheus_metrics, |it| {
+            it.pod_annotations(scraped_on(spec.agent_prometheus_port))
+        })
         .pod_annotations(unconfined)
         .pod_annotations([("kubectl.kubernetes.io/default-container", NAME)])
         .pod_annotations(&spec.agent_pod_annotations)
@@ -59,7 +65,8 @@ fn agent(cilium: &Cilium) -> Container {
         divisor: Some(Quantity("1".into())),
         container_name: None,
     };
-    let metrics_port = i32::try_from(spec.agent_prometheus_port).ok().filter(|_| spec.enable_prometheus_metrics);
+    let metrics_port =
+        i32::try_from(spec.agent_prometheus_port).ok().filter(|_| spec.enable_prometheus_metrics);
     cilium
         .daemon(NAME, "cilium")
         .startup(health().failures(300).period(2).delay(5))
@@ -103,14 +110,19 @@ fn preparations(cilium: &Cilium) -> [Container; 6] {
         .envs(api_server_variables(cilium.model))
         .mount("tmp", "/tmp");
     let mount_cgroups = step("mount-cgroup").env("CGROUP_ROOT", CGROUP_ROOT);
-    let mount_bpf = bash(step("mount-bpf-fs"), MOUNT_BPF)
-        .security(privileged())
-        .mounts([mount("bpf-maps", BPF_FILESYSTEM).propagation("Bidirectional")]);
+    let mount_bpf = bash(step("mount-bpf-fs"), MOUNT_BPF).security(privileged()).mounts([mount(
+        "bpf-maps",
+        BPF_FILESYSTEM,
+    )
+    .propagation("Bidirectional")]);
     let clean_state = step("clean-cilium-state")
         .command(["/init-container.sh"])
         .env_from("CILIUM_ALL_STATE", optional_config_map_key(CONFIG, "clean-cilium-state"))
         .env_from("CILIUM_BPF_STATE", optional_config_map_key(CONFIG, "clean-cilium-bpf-state"))
-        .env_from("WRITE_CNI_CONF_WHEN_READY", optional_config_map_key(CONFIG, "write-cni-conf-when-ready"))
+        .env_from(
+            "WRITE_CNI_CONF_WHEN_READY",
+            optional_config_map_key(CONFIG, "write-cni-conf-when-ready"),
+        )
         .envs(api_server_variables(cilium.model))
         .security(capable_of("NET_ADMIN SYS_MODULE SYS_ADMIN SYS_RESOURCE"))
         .mount("bpf-maps", BPF_FILESYSTEM)
@@ -123,7 +135,12 @@ fn preparations(cilium: &Cilium) -> [Container; 6] {
         .mount("cni-path", &format!("/host{CNI_PROGRAMS}"));
     [
         build_config,
-        on_host(mount_cgroups, "--cgroup=/hostproc/1/ns/cgroup ", "cilium-mount", " \"$CGROUP_ROOT\""),
+        on_host(
+            mount_cgroups,
+            "--cgroup=/hostproc/1/ns/cgroup ",
+            "cilium-mount",
+            " \"$CGROUP_ROOT\"",
+        ),
         on_host(step("apply-sysctl-overwrites"), "", "cilium-sysctlfix", ""),
         mount_bpf,
         clean_state,
@@ -168,15 +185,25 @@ fn volumes(cilium: &Cilium) -> Vec<Volume> {
     ];
     volumes.extend(cilium.etcd_volumes());
     let mesh_certificate = |secret, name: &str| {
-        let [key, certificate, authority] = [".key", ".crt", "-ca.crt"].map(|end| format!("{name}-etcd-client{end}"));
-        secret_files(secret, true, &[("tls.key", &key), ("tls.crt", &certificate), ("ca.crt", &authority)])
+        let [key, certificate, authority] =
+            [".key", ".crt", "-ca.crt"].map(|end| format!("{name}-etcd-client{end}"));
+        secret_files(
+            secret,
+            true,
+            &[("tls.key", &key), ("tls.crt", &certificate), ("ca.crt", &authority)],
+        )
     };
-    volumes.push(projected("clustermesh-secrets", 0o400, [
-        secret_files("cilium-clustermesh", true, &[]),
-        mesh_certificate("clustermesh-apiserver-remote-cert", "common"),
-        mesh_certificate("clustermesh-apiserver-local-cert", "local"),
-    ]));
-    volumes.extend(cilium.has_ipsec_keys.then(|| secret_volume("cilium-ipsec-secrets", IPSEC_KEYS)));
+    volumes.push(projected(
+        "clustermesh-secrets",
+        0o400,
+        [
+            secret_files("cilium-clustermesh", true, &[]),
+            mesh_certificate("clustermesh-apiserver-remote-cert", "common"),
+            mesh_certificate("clustermesh-apiserver-local-cert", "local"),
+        ],
+    ));
+    volumes
+        .extend(cilium.has_ipsec_keys.then(|| secret_volume("cilium-ipsec-secrets", IPSEC_KEYS)));
     volumes.push(host_path("host-proc-sys-net", "/proc/sys/net", "Directory"));
     volumes.push(host_path("host-proc-sys-kernel", "/proc/sys/kernel", "Directory"));
     volumes.extend(cilium.hubble.map(|_| hubble::server_certificate()));

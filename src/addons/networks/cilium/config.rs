@@ -82,7 +82,9 @@ impl Settings {
     }
 
     fn all(self, keys: &str, value: impl ToString) -> Self {
-        self.with(|settings| settings.0.extend(words(keys).into_iter().map(|key| (key, value.to_string()))))
+        self.with(|settings| {
+            settings.0.extend(words(keys).into_iter().map(|key| (key, value.to_string())))
+        })
     }
 }
 
@@ -177,7 +179,10 @@ fn metrics(settings: Settings, spec: &CiliumNetworkingSpec) -> Settings {
     settings
         .set("enable-metrics", true)
         .set("metrics", spec.metrics.join(" "))
-        .set("controller-group-metrics", "write-cni-file sync-host-ips sync-lb-maps-with-k8s-services")
+        .set(
+            "controller-group-metrics",
+            "write-cni-file sync-host-ips sync-lb-maps-with-k8s-services",
+        )
         .set("prometheus-serve-addr", format!(":{}", spec.agent_prometheus_port))
         .set("operator-prometheus-serve-addr", format!(":{OPERATOR_METRICS_PORT}"))
         .set("proxy-prometheus-port", ENVOY_METRICS_PORT)

@@ -14,19 +14,26 @@ const CLIENT_SECRET: &str = "hubble-relay-client-certs";
 const SERVER_SECRET: &str = "hubble-server-certs";
 
 pub(super) fn add(addon: Addon, cilium: &Cilium, hubble: &HubbleSpec) -> Addon {
-    let peers = service("hubble-peer", AGENTS, [port("peer-service", 443, "TCP").target(HUBBLE_PORT)])
-        .labels([AGENTS[0], PART_OF[0], (APP_NAME, "hubble-peer")])
-        .with(|it| it.spec.get_or_insert_default().internal_traffic_policy = "Local".text());
-    let metrics = service("hubble-metrics", AGENTS, [port("hubble-metrics", HUBBLE_METRICS_PORT, "TCP").target("hubble-metrics")])
-        .headless()
-        .labels([("k8s-app", "hubble"), PART_OF[0], (APP_NAME, "hubble")])
-        .annotations(scraped_on(HUBBLE_METRICS_PORT));
+    let peers =
+        service("hubble-peer", AGENTS, [port("peer-service", 443, "TCP").target(HUBBLE_PORT)])
+            .labels([AGENTS[0], PART_OF[0], (APP_NAME, "hubble-peer")])
+            .with(|it| it.spec.get_or_insert_default().internal_traffic_policy = "Local".text());
+    let metrics = service(
+        "hubble-metrics",
+        AGENTS,
+        [port("hubble-metrics", HUBBLE_METRICS_PORT, "TCP").target("hubble-metrics")],
+    )
+    .headless()
+    .labels([("k8s-app", "hubble"), PART_OF[0], (APP_NAME, "hubble")])
+    .annotations(scraped_on(HUBBLE_METRICS_PORT));
     let servers = format!("*.{}.hubble-grpc.cilium.io", cilium.spec.cluster_name.replace('.', "-"));
     addon
         .objects(objects![
             service_account(RELAY).with(|it| it.automount_service_account_token = Some(false)),
             config_map(RELAY_CONFIG, [("config.yaml", relay_config(cilium))]),
-            service(RELAY, RELAYS, [port("", 80, "TCP").target("grpc")]).service_type("ClusterIP").labels(RELAY_LABELS),
+            service(RELAY, RELAYS, [port("", 80, "TCP").target("grpc")])
+                .service_type("ClusterIP")
+                .labels(RELAY_LABELS),
             peers,
             relay(cilium),
             certificate(CLIENT_SECRET, "hubble-relay-client", &["client auth"]),
@@ -44,16 +51,22 @@ pub(super) fn server_certificate() -> Volume {
 /// From the issuer that `channels` makes for the add-on.
 fn certificate(secret: &str, host: &str, purposes: &[&str]) -> Value {
     let usages = [&["signing", "key encipherment"], purposes].concat();
-    custom("cert-manager.io/v1", "Certificate", KUBE_SYSTEM, secret, json!({
-        "issuerRef": {"kind": "Issuer", "name": ADDON},
-        "secretName": secret,
-        "commonName": host,
-        "dnsNames": [host],
-        "duration": "8760h0m0s",
-        "privateKey": {"rotationPolicy": "Always"},
-        "isCA": false,
-        "usages": usages,
-    }))
+    custom(
+        "cert-manager.io/v1",
+        "Certificate",
+        KUBE_SYSTEM,
+        secret,
+        json!({
+            "issuerRef": {"kind": "Issuer", "name": ADDON},
+            "secretName": secret,
+            "commonName": host,
+            "dnsNames": [host],
+            "duration": "8760h0m0s",
+            "privateKey": {"rotationPolicy": "Always"},
+            "isCA": false,
+            "usages": usages,
+        }),
+    )
 }
 
 fn relay_config(cilium: &Cilium) -> String {
@@ -74,7 +87,9 @@ fn relay(cilium: &Cilium) -> Deployment {
     let health = || grpc_probe(RELAY_HEALTH_PORT);
     let relay = cilium
         .container(RELAY, RELAY)
-        .security(confined().user(RELAY_USER).group(RELAY_USER).non_root(true).seccomp("RuntimeDefault"))
+        .security(
+            confined().user(RELAY_USER).group(RELAY_USER).non_root(true).seccomp("RuntimeDefault"),
+        )
         .command([RELAY])
         .args(["serve"])
         .args(cilium.spec.debug.then_some("--debug"))
@@ -84,7 +99,8 @@ fn relay(cilium: &Cilium) -> Deployment {
         .startup(health().delay(10).failures(20).period(3))
         .mount_read_only("config", "/etc/hubble-relay")
         .mount_read_only("tls", RELAY_TLS);
-    let files = [("tls.crt", "client.crt"), ("tls.key", "client.key"), ("ca.crt", "hubble-server-ca.crt")];
+    let files =
+        [("tls.crt", "client.crt"), ("tls.key", "client.key"), ("ca.crt", "hubble-server-ca.crt")];
     running_as(deployment(RELAY, RELAYS), RELAY, false)
         .labels(RELAY_LABELS)
         .pod_labels(RELAY_LABELS)
@@ -95,7 +111,8 @@ fn relay(cilium: &Cilium) -> Deployment {
         .grace_period(1)
         .pod(|pod| {
             let near = pod.affinity.get_or_insert_default().pod_affinity.get_or_insert_default();
-            near.required_during_scheduling_ignored_during_execution = Some(vec![pods_in(HOSTNAME, matching(AGENTS))]);
+            near.required_during_scheduling_ignored_during_execution =
+                Some(vec![pods_in(HOSTNAME, matching(AGENTS))]);
         })
         .container(relay)
         .volumes([

@@ -43,7 +43,11 @@ struct Cilium<'a> {
     has_ipsec_keys: bool,
 }
 
-pub fn addon(model: &Model, spec: &CiliumNetworkingSpec, password: Option<&str>) -> Result<Addon, Problem> {
+pub fn addon(
+    model: &Model,
+    spec: &CiliumNetworkingSpec,
+    password: Option<&str>,
+) -> Result<Addon, Problem> {
     let keys = password.text().as_deref().map(ipsec_keys).transpose()?;
     let cilium = Cilium {
         model,
@@ -58,7 +62,11 @@ pub fn addon(model: &Model, spec: &CiliumNetworkingSpec, password: Option<&str>)
         .rolls(Roll::All)
         .needs_pki(cilium.hubble.is_some())
         .each(keys, |it, keys| it.objects(objects![keys]))
-        .objects(objects![service_account(AGENT), service_account(OPERATOR), config_map(CONFIG, config::settings(&cilium))])
+        .objects(objects![
+            service_account(AGENT),
+            service_account(OPERATOR),
+            config_map(CONFIG, config::settings(&cilium))
+        ])
         .labelled(PART_OF, permissions::objects(&cilium))
         .labelled(PART_OF, objects![agent::daemons(&cilium)])
         .labelled(operator::LABELS, operator::objects(&cilium))
@@ -69,16 +77,25 @@ pub fn addon(model: &Model, spec: &CiliumNetworkingSpec, password: Option<&str>)
 
 /// The secret's text is YAML that maps file names to their content.
 fn ipsec_keys(password: &str) -> Result<Secret, Problem> {
-    let files = yaml::parse(password).ok().and_then(|files| serde_json::from_value::<Map<String>>(files).ok());
+    let files = yaml::parse(password)
+        .ok()
+        .and_then(|files| serde_json::from_value::<Map<String>>(files).ok());
     let string_data = Some(files.ok_or_else(|| {
-        Problem::at("secrets.cilium_password", "must have the form `keys: 3 rfc4106(gcm(aes)) <hex key> 128`.")
+        Problem::at(
+            "secrets.cilium_password",
+            "must have the form `keys: 3 rfc4106(gcm(aes)) <hex key> 128`.",
+        )
     })?);
     Ok(Secret { string_data, ..namespaced(IPSEC_KEYS) })
 }
 
 impl Cilium<'_> {
     fn container(&self, name: &str, repository: &str) -> Container {
-        let image = format!("{}/cilium/{repository}:{}", self.spec.registry.text_or("quay.io"), self.spec.version);
+        let image = format!(
+            "{}/cilium/{repository}:{}",
+            self.spec.registry.text_or("quay.io"),
+            self.spec.version
+        );
         container(name, image).pull_if_absent().logs_on_error()
     }
 
@@ -87,7 +104,10 @@ impl Cilium<'_> {
         knowing_its_place(self.container(name, repository))
             .command([name])
             .flag("config-dir", CONFIG_DIRECTORY)
-            .requests(self.spec.cpu_request.text_or("25m"), self.spec.memory_request.text_or("128Mi"))
+            .requests(
+                self.spec.cpu_request.text_or("25m"),
+                self.spec.memory_request.text_or("128Mi"),
+            )
     }
 
     fn health(&self, port: i32) -> Probe {
@@ -110,7 +130,9 @@ impl Cilium<'_> {
 
     fn etcd_volumes(&self) -> impl Iterator<Item = Volume> {
         let volumes = [
-            config_map_volume("etcd-config-path", CONFIG).mode(0o400).items(&[("etcd-config", "etcd.config")]),
+            config_map_volume("etcd-config-path", CONFIG)
+                .mode(0o400)
+                .items(&[("etcd-config", "etcd.config")]),
             host_path("etcd-secrets", "/etc/kubernetes/pki/cilium", "Directory"),
         ];
         volumes.into_iter().filter(|_| self.spec.etcd_managed)

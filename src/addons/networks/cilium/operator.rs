@@ -13,7 +13,9 @@ pub(super) fn objects(cilium: &Cilium) -> Vec<Value> {
         .flag("eni-tags", model.cloud_label_list())
         .env_from("CILIUM_DEBUG", optional_config_map_key(CONFIG, "debug"))
         .envs(api_server_variables(model))
-        .when(spec.enable_prometheus_metrics, |it| it.host_port("prometheus", OPERATOR_METRICS_PORT, "TCP"))
+        .when(spec.enable_prometheus_metrics, |it| {
+            it.host_port("prometheus", OPERATOR_METRICS_PORT, "TCP")
+        })
         .liveness(cilium.health(OPERATOR_PORT).delay(60).period(10).timeout(3))
         .readiness(cilium.health(OPERATOR_PORT).delay(0).period(5).timeout(3).failures(5))
         .mount_read_only("cilium-config-path", CONFIG_DIRECTORY)
@@ -31,7 +33,9 @@ pub(super) fn objects(cilium: &Cilium) -> Vec<Value> {
         .cluster_critical()
         .on_control_plane()
         .require_apart(pods_in(HOSTNAME, matching([PODS[0]])))
-        .tolerations([CONTROL_PLANE, MASTER, NOT_READY, UNINITIALIZED, NOT_READY_TAINT].map(tolerate))
+        .tolerations(
+            [CONTROL_PLANE, MASTER, NOT_READY, UNINITIALIZED, NOT_READY_TAINT].map(tolerate),
+        )
         .container(operator)
         .volumes([config_map_volume("cilium-config-path", CONFIG)])
         .volumes(cilium.etcd_volumes());

@@ -10,7 +10,9 @@ pub(super) fn objects(cilium: &Cilium) -> Vec<Value> {
     let mut objects = objects![
         cluster_role(AGENT, agent()),
         cluster_role_binding(AGENT, AGENT, account(AGENT)),
-        cluster_role(OPERATOR, operator()).rules_if(ingress, for_ingress()).rules_if(gateway, for_gateways()),
+        cluster_role(OPERATOR, operator())
+            .rules_if(ingress, for_ingress())
+            .rules_if(gateway, for_gateways()),
         cluster_role_binding(OPERATOR, OPERATOR, account(OPERATOR)),
         role("cilium-config-agent", [rule(CORE, "configmaps", READ)]),
         role_binding("cilium-config-agent", "cilium-config-agent", account(AGENT)),
@@ -26,7 +28,10 @@ pub(super) fn objects(cilium: &Cilium) -> Vec<Value> {
         let verbs = if subject == AGENT { READ } else { "create delete update patch" };
         let binding = if name == "cilium-ingress-secrets" { "cilium-secrets" } else { name };
         if needed {
-            objects.extend(objects![role(name, [rule(CORE, "secrets", verbs)]), role_binding(binding, name, account(subject))]);
+            objects.extend(objects![
+                role(name, [rule(CORE, "secrets", verbs)]),
+                role_binding(binding, name, account(subject))
+            ]);
         }
     }
     objects
@@ -38,7 +43,8 @@ fn own(resources: &str, verbs: &str) -> PolicyRule {
 }
 
 fn spelled_out(resources: &str, suffix: &str) -> String {
-    Vec::from_iter(resources.split_whitespace().map(|name| format!("cilium{name}{suffix}"))).join(" ")
+    Vec::from_iter(resources.split_whitespace().map(|name| format!("cilium{name}{suffix}")))
+        .join(" ")
 }
 
 fn agent() -> Vec<PolicyRule> {
@@ -56,7 +62,10 @@ fn agent() -> Vec<PolicyRule> {
         own("identities", "update"),
         own("endpoints", "delete get"),
         own("nodes nodes/status", "get update"),
-        own("endpoints/status endpoints l2announcementpolicies/status bgpnodeconfigs/status", "patch"),
+        own(
+            "endpoints/status endpoints l2announcementpolicies/status bgpnodeconfigs/status",
+            "patch",
+        ),
     ]
 }
 
@@ -66,7 +75,8 @@ fn operator() -> Vec<PolicyRule> {
         clusterwidenetworkpolicies egressgatewaypolicies endpoints endpointslices envoyconfigs \
         identities localredirectpolicies networkpolicies nodes nodeconfigs cidrgroups \
         l2announcementpolicies podippools gatewayclassconfigs";
-    const MANAGED: &str = "endpointslices envoyconfigs bgppeerconfigs bgpadvertisements bgpnodeconfigs";
+    const MANAGED: &str =
+        "endpointslices envoyconfigs bgppeerconfigs bgpadvertisements bgpnodeconfigs";
     const WATCHED: &str = "loadbalancerippools podippools bgppeeringpolicies bgpclusterconfigs \
         bgpnodeconfigoverrides bgppeerconfigs";
     let definitions = |verbs| rule("apiextensions.k8s.io", "customresourcedefinitions", verbs);
@@ -79,7 +89,10 @@ fn operator() -> Vec<PolicyRule> {
         rule(CORE, "services/status", "update patch"),
         rule(CORE, "namespaces secrets", READ),
         rule(CORE, "services endpoints", "get list watch create update delete patch"),
-        own("networkpolicies clusterwidenetworkpolicies", "create update deletecollection patch get list watch"),
+        own(
+            "networkpolicies clusterwidenetworkpolicies",
+            "create update deletecollection patch get list watch",
+        ),
         own("networkpolicies/status clusterwidenetworkpolicies/status", "patch update"),
         own("endpoints identities", "delete list watch"),
         own("identities", "update"),
@@ -97,11 +110,15 @@ fn operator() -> Vec<PolicyRule> {
 }
 
 fn for_ingress() -> [PolicyRule; 2] {
-    [rule("networking.k8s.io", "ingresses ingressclasses", READ), rule("networking.k8s.io", "ingresses/status", "update")]
+    [
+        rule("networking.k8s.io", "ingresses ingressclasses", READ),
+        rule("networking.k8s.io", "ingresses/status", "update"),
+    ]
 }
 
 fn for_gateways() -> [PolicyRule; 6] {
-    const WATCHED: &str = "gatewayclasses gateways tlsroutes httproutes grpcroutes referencegrants referencepolicies";
+    const WATCHED: &str =
+        "gatewayclasses gateways tlsroutes httproutes grpcroutes referencegrants referencepolicies";
     const REPORTED: &str = "gatewayclasses/status gateways/status httproutes/status grpcroutes/status tlsroutes/status";
     [
         rule(GATEWAY, WATCHED, READ),

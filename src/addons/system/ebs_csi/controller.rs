@@ -8,10 +8,19 @@ const CLIENT_LIMITS: &str = "--kube-api-qps=20 --kube-api-burst=100";
 
 /// The containers serve metrics on consecutive ports, in this order.
 pub fn metrics_services() -> Vec<Value> {
-    let suffixes = ["", "-provisioner", "-attacher", "-resizer", "-liveness-probe", "-snapshotter", "-volumemodifier"];
+    let suffixes = [
+        "",
+        "-provisioner",
+        "-attacher",
+        "-resizer",
+        "-liveness-probe",
+        "-snapshotter",
+        "-volumemodifier",
+    ];
     let metrics = |(suffix, number): (&str, i32)| {
         let name = format!("{CONTROLLER}{suffix}");
-        let service = service(&name, [("app", CONTROLLER)], [port("metrics", number, "").target(number)]);
+        let service =
+            service(&name, [("app", CONTROLLER)], [port("metrics", number, "").target(number)]);
         json!(service.service_type("ClusterIP").label("app", &name).annotations(scraped_on(number)))
     };
     suffixes.into_iter().zip(3301..).map(metrics).collect()
@@ -41,13 +50,22 @@ pub fn controller(model: &Model, spec: &Spec) -> Deployment {
         .volumes([empty_dir(SOCKET_VOLUME)]);
     if !model.cluster.uses_service_account_roles() {
         // Without a role of its own, it needs the control plane's.
-        let control_plane = [CONTROL_PLANE, MASTER].map(|role| nodes_with(role).and(OS, "In", "linux"));
-        return controller.require_nodes(control_plane).host_network(true).tolerations([tolerate("")]);
+        let control_plane =
+            [CONTROL_PLANE, MASTER].map(|role| nodes_with(role).and(OS, "In", "linux"));
+        return controller
+            .require_nodes(control_plane)
+            .host_network(true)
+            .tolerations([tolerate("")]);
     }
     controller
         .require_nodes([nodes(OS, "In", "linux"), nodes(OS, "In", "linux")])
-        .tolerations([tolerate(CRITICAL_ADDONS_ONLY), tolerate("").effect("NoExecute").seconds(300)])
-        .when(model.cluster.uses_karpenter(), |it| it.tolerations([MASTER, CONTROL_PLANE].map(tolerate)))
+        .tolerations([
+            tolerate(CRITICAL_ADDONS_ONLY),
+            tolerate("").effect("NoExecute").seconds(300),
+        ])
+        .when(model.cluster.uses_karpenter(), |it| {
+            it.tolerations([MASTER, CONTROL_PLANE].map(tolerate))
+        })
 }
 
 fn plugin(model: &Model, spec: &Spec) -> Container {
@@ -59,14 +77,19 @@ fn plugin(model: &Model, spec: &Spec) -> Container {
         .env_from("AWS_ACCESS_KEY_ID", optional_secret_key("aws-secret", "key_id"))
         .env_from("AWS_SECRET_ACCESS_KEY", optional_secret_key("aws-secret", "access_key"))
         .env_from("AWS_EC2_ENDPOINT", optional_config_map_key("aws-meta", "endpoint"))
-        .env_from("AWS_SAGEMAKER_ENDPOINT", optional_config_map_key("aws-meta", "sagemaker_endpoint"))
+        .env_from(
+            "AWS_SAGEMAKER_ENDPOINT",
+            optional_config_map_key("aws-meta", "sagemaker_endpoint"),
+        )
         .liveness(health().delay(10).timeout(60).period(10).failures(10))
         .readiness(health().delay(10).timeout(60).period(10).failures(5))
 }
 
 fn sidecars(model: &Model, spec: &Spec) -> Vec<Container> {
     let images = &model.release.system_addons;
-    let sidecar = |name, image| csi_container(name, image).env("ADDRESS", format!("{SOCKET_DIRECTORY}csi.sock"));
+    let sidecar = |name, image| {
+        csi_container(name, image).env("ADDRESS", format!("{SOCKET_DIRECTORY}csi.sock"))
+    };
     let provisioner = sidecar("csi-provisioner", images.csi_provisioner)
         .fixed_args("--timeout=60s --csi-address=$(ADDRESS) --v=5 --feature-gates=Topology=true")
         .fixed_args("--extra-create-metadata --leader-election=true --default-fstype=ext4")
@@ -91,8 +114,10 @@ fn sidecars(model: &Model, spec: &Spec) -> Vec<Container> {
         .fixed_args("--workers=100 --retry-interval-max=30m")
         .flag("feature-gates", "VolumeAttributesClass=false")
         .env("ENABLE_VAC_FALLBACK", true);
-    let snapshots = model.cluster.spec.snapshot_controller.as_ref().and_then(|it| it.enabled) == Some(true);
-    let mut sidecars = vec![serving(provisioner, "metrics-prov", 3302), serving(attacher, "metrics-attach", 3303)];
+    let snapshots =
+        model.cluster.spec.snapshot_controller.as_ref().and_then(|it| it.enabled) == Some(true);
+    let mut sidecars =
+        vec![serving(provisioner, "metrics-prov", 3302), serving(attacher, "metrics-attach", 3303)];
     sidecars.extend(snapshots.then(|| serving(snapshotter, "metrics-snap", 3306)));
     sidecars.push(serving(resizer, "metrics-resizer", 3304));
     sidecars

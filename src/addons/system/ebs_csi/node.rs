@@ -20,21 +20,26 @@ pub fn plugin(model: &Model, spec: &Spec) -> DaemonSet {
         .readiness(health().timeout(3).period(5).failures(3))
         .security(privileged().read_only_root(true))
         .pre_stop(&["/bin/aws-ebs-csi-driver", "pre-stop-hook"]);
-    let registrar = csi_container("node-driver-registrar", model.release.system_addons.csi_registrar)
-        .fixed_args("--csi-address=$(ADDRESS) --kubelet-registration-path=$(DRIVER_REG_SOCK_PATH)")
-        .fixed_args("--http-endpoint=0.0.0.0:9809 --v=5")
-        .env("ADDRESS", "/csi/csi.sock")
-        .env("DRIVER_REG_SOCK_PATH", format!("{plugin_directory}csi.sock"))
-        .port("healthz-ndr", 9809, "")
-        .liveness(http_probe("/healthz", "healthz-ndr").delay(30).period(90).timeout(15))
-        .mount("plugin-dir", "/csi")
-        .mount("registration-dir", "/registration")
-        .mount("probe-dir", &plugin_directory);
+    let registrar =
+        csi_container("node-driver-registrar", model.release.system_addons.csi_registrar)
+            .fixed_args(
+                "--csi-address=$(ADDRESS) --kubelet-registration-path=$(DRIVER_REG_SOCK_PATH)",
+            )
+            .fixed_args("--http-endpoint=0.0.0.0:9809 --v=5")
+            .env("ADDRESS", "/csi/csi.sock")
+            .env("DRIVER_REG_SOCK_PATH", format!("{plugin_directory}csi.sock"))
+            .port("healthz-ndr", 9809, "")
+            .liveness(http_probe("/healthz", "healthz-ndr").delay(30).period(90).timeout(15))
+            .mount("plugin-dir", "/csi")
+            .mount("registration-dir", "/registration")
+            .mount("probe-dir", &plugin_directory);
     // Off the host's network the driver cannot read the instance's metadata, and takes the zone from the node.
     let eligible = if spec.host_network { Default::default() } else { nodes_with(ZONE) };
-    let eligible = eligible
-        .and(COMPUTE_TYPE, "NotIn", "fargate auto hybrid")
-        .and("node.kubernetes.io/instance-type", "NotIn", UNSUPPORTED_TYPES);
+    let eligible = eligible.and(COMPUTE_TYPE, "NotIn", "fargate auto hybrid").and(
+        "node.kubernetes.io/instance-type",
+        "NotIn",
+        UNSUPPORTED_TYPES,
+    );
     daemon_set(NAME, pods(NAME))
         .history(10)
         .strategy("RollingUpdate")

@@ -7,7 +7,8 @@ const SNAPSHOT: &str = "snapshot.storage.k8s.io";
 const GROUP_SNAPSHOT: &str = "groupsnapshot.storage.k8s.io";
 
 pub fn objects() -> Vec<Value> {
-    let mounted = |name| service_account(name).with(|it| it.automount_service_account_token = Some(true));
+    let mounted =
+        |name| service_account(name).with(|it| it.automount_service_account_token = Some(true));
     let node_rules = [
         rule(STORAGE, "volumeattachments", READ),
         rule(CORE, "nodes", "get"),
@@ -19,12 +20,21 @@ pub fn objects() -> Vec<Value> {
         mounted(CONTROLLER_ACCOUNT),
         mounted(NODE_ACCOUNT),
         cluster_role("ebs-csi-node-role", node_rules),
-        cluster_role_binding("ebs-csi-node-getter-binding", "ebs-csi-node-role", account(NODE_ACCOUNT)),
+        cluster_role_binding(
+            "ebs-csi-node-getter-binding",
+            "ebs-csi-node-role",
+            account(NODE_ACCOUNT)
+        ),
         role("ebs-csi-leases-role", [leases]),
-        role_binding("ebs-csi-leases-rolebinding", "ebs-csi-leases-role", account(CONTROLLER_ACCOUNT)),
+        role_binding(
+            "ebs-csi-leases-rolebinding",
+            "ebs-csi-leases-role",
+            account(CONTROLLER_ACCOUNT)
+        ),
     ];
     for (sidecar, rules) in sidecar_rules() {
-        let (role, binding) = (format!("ebs-external-{sidecar}-role"), format!("ebs-csi-{sidecar}-binding"));
+        let (role, binding) =
+            (format!("ebs-external-{sidecar}-role"), format!("ebs-csi-{sidecar}-binding"));
         objects.extend(objects![
             cluster_role(&role, rules),
             cluster_role_binding(&binding, &role, account(CONTROLLER_ACCOUNT)),
@@ -70,5 +80,10 @@ fn sidecar_rules() -> [(&'static str, Vec<PolicyRule>); 4] {
         rule(GROUP_SNAPSHOT, "volumegroupsnapshotcontents", "get list watch update patch"),
         rule(GROUP_SNAPSHOT, "volumegroupsnapshotcontents/status", "update patch"),
     ];
-    [("attacher", attacher), ("provisioner", provisioner), ("resizer", resizer), ("snapshotter", snapshotter)]
+    [
+        ("attacher", attacher),
+        ("provisioner", provisioner),
+        ("resizer", resizer),
+        ("snapshotter", snapshotter),
+    ]
 }
