@@ -30,6 +30,30 @@ pub enum Shape {
     Struct(&'static [Field]),
 }
 
+impl Shape {
+    /// The fields of a struct, optional or not. Other shapes have none.
+    pub fn fields(self) -> &'static [Field] {
+        match self {
+            Self::Struct(fields) => fields,
+            Self::Optional(inner) => inner.fields(),
+            _ => &[],
+        }
+    }
+
+    /// Whether this is text, or a list or map of it.
+    pub fn holds_text(self) -> bool {
+        match self {
+            Self::String | Self::Duration | Self::Enum(_) => true,
+            Self::Optional(inner) | Self::List(inner) | Self::Map(inner) => inner.holds_text(),
+            _ => false,
+        }
+    }
+}
+
+/// Why an `unsupported` field is refused.
+pub const OTHER_CLOUD: &str =
+    "is for another cloud or for Spotinst, and this provider builds on plain AWS only. Remove it.";
+
 #[derive(Debug, Clone, Copy)]
 pub struct Field {
     ident: &'static str,
