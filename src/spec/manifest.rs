@@ -72,7 +72,9 @@ mod tests {
     use super::*;
 
     fn document(kind: &str, spec: &str) -> String {
-        format!("apiVersion: kops.k8s.io/v1alpha2\nkind: {kind}\nmetadata:\n  name: a\nspec:\n{spec}\n")
+        format!(
+            "apiVersion: kops.k8s.io/v1alpha2\nkind: {kind}\nmetadata:\n  name: a\nspec:\n{spec}\n"
+        )
     }
 
     #[test]
@@ -104,8 +106,14 @@ mod tests {
     #[test]
     fn errors_give_the_line_and_the_key() {
         let cases = [
-            ("  networkCidr: x", "6: spec.networkCidr is not a kOps setting. The nearest one here is networkCIDR."),
-            ("  subnets:\n  - name: a\n    zones: b", "8: spec.subnets[0].zones is not a kOps setting. The nearest one here is zone."),
+            (
+                "  networkCidr: x",
+                "6: spec.networkCidr is not a kOps setting. The nearest one here is networkCIDR.",
+            ),
+            (
+                "  subnets:\n  - name: a\n    zones: b",
+                "8: spec.subnets[0].zones is not a kOps setting. The nearest one here is zone.",
+            ),
             ("  networking:\n    subnets: []", "7: spec.networking.subnets is not a kOps setting."),
             ("  subnets:\n  - type: Secret", "7: spec.subnets[0].type must be one of Public,"),
             ("  DisableSubnetTags: maybe", "6: spec.DisableSubnetTags must be true or false"),

@@ -91,7 +91,8 @@ impl Links {
     }
 
     fn of_item(item: Shape, list: &Trail, layout: &Layout) -> Self {
-        let trail = Trail { names: vec![], internal: vec![], external: Some(vec![]), ..list.clone() };
+        let trail =
+            Trail { names: vec![], internal: vec![], external: Some(vec![]), ..list.clone() };
         let mut links = Self(Vec::new());
         links.add_struct(item.fields(), &trail, layout);
         links
@@ -132,7 +133,9 @@ impl Links {
         let kind = match field.shape {
             Shape::Struct(_) => Kind::Skipped,
             Shape::Optional(Shape::Struct(_)) => Kind::Block,
-            Shape::List(item @ Shape::Struct(_)) => Kind::List(Self::of_item(*item, &trail, layout)),
+            Shape::List(item @ Shape::Struct(_)) => {
+                Kind::List(Self::of_item(*item, &trail, layout))
+            }
             shape => Kind::Value(shape, change.map(|(_, change)| *change)),
         };
         let is_struct = matches!(kind, Kind::Skipped | Kind::Block);

@@ -19,7 +19,8 @@ use crate::yaml::Node;
 
 pub const API_VERSION: &str = "kops.k8s.io/v1alpha2";
 
-static CLUSTER: LazyLock<Links> = LazyLock::new(|| Links::new(ClusterSpec::SHAPE, &tables::CLUSTER));
+static CLUSTER: LazyLock<Links> =
+    LazyLock::new(|| Links::new(ClusterSpec::SHAPE, &tables::CLUSTER));
 static GROUP: LazyLock<Links> =
     LazyLock::new(|| Links::new(InstanceGroupSpec::SHAPE, &tables::GROUP));
 

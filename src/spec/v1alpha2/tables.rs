@@ -16,7 +16,10 @@ pub const CLUSTER: Layout = Layout {
         ("authentication.oidc.username_claim", "kubeAPIServer.oidcUsernameClaim"),
         ("authentication.oidc.username_prefix", "kubeAPIServer.oidcUsernamePrefix"),
         ("cloud_provider", ""),
-        ("cloud_provider.aws.disable_security_group_ingress", "cloudConfig.disableSecurityGroupIngress"),
+        (
+            "cloud_provider.aws.disable_security_group_ingress",
+            "cloudConfig.disableSecurityGroupIngress",
+        ),
         ("cloud_provider.aws.ebs_csi_driver", "cloudConfig.awsEBSCSIDriver"),
         ("cloud_provider.aws.elb_security_group", "cloudConfig.elbSecurityGroup"),
         ("cloud_provider.aws.load_balancer_controller", "awsLoadBalancerController"),
