@@ -1,18 +1,23 @@
 //! Clusters and instance groups as users describe them: types, v1alpha2, defaults and validation.
 
+mod assign;
 pub mod complete;
+#[cfg(test)]
+mod examples;
 pub mod manifest;
 pub mod queries;
 pub mod scalars;
 pub mod shape;
 pub mod stored;
 mod types;
+mod unset;
 pub mod v1alpha2;
 pub mod validate;
 
 pub use scalars::{Duration, IntOrString, Quantity};
 pub use shape::{Map, SpecValue};
 pub use types::*;
+pub use unset::overlay;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Metadata {

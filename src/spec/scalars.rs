@@ -124,9 +124,17 @@ impl Quantity {
         &self.0
     }
 
+    pub fn to_f64(&self) -> f64 {
+        self.nanos() as f64 / NANOS as f64
+    }
+
+    fn nanos(&self) -> i128 {
+        Amount::parse(&self.0).map_or(0, |amount| amount.nanos)
+    }
+
     /// The amount in whole units, rounded up.
     pub fn units(&self) -> i64 {
-        let nanos = Amount::parse(&self.0).map_or(0, |amount| amount.nanos);
+        let nanos = self.nanos();
         let units = nanos.unsigned_abs().div_ceil(NANOS.unsigned_abs());
         i64::try_from(units).unwrap_or(i64::MAX) * if nanos < 0 { -1 } else { 1 }
     }
