@@ -22,8 +22,6 @@ pub struct Components {
     pub stable_kubernetes: &'static str,
     pub machine_images: ByMinor<MachineImages>,
     pub etcd: ByMinor<&'static str>,
-    /// The newest patch of each etcd minor that etcd-manager can run.
-    pub etcd_lines: &'static [&'static str],
     pub admission_plugins: &'static [&'static str],
     pub containerd: ByMinor<&'static str>,
     pub runc: &'static str,
@@ -58,7 +56,6 @@ pub const KOPS_1_36: Components = Components {
         )],
     ),
     etcd: ByMinor("3.5.31", &[(34, "3.6.12")]),
-    etcd_lines: &["3.5.31", "3.6.12"],
     admission_plugins: &[
         "DefaultStorageClass",
         "DefaultTolerationSeconds",

@@ -111,7 +111,9 @@ fn assign_subnets(networking: &mut NetworkingSpec, facts: &Facts) -> Result<(), 
     let mut subnets = networking.subnet.clone();
     for (index, subnet) in subnets.iter_mut().enumerate().filter(|(_, it)| !it.id.is_empty()) {
         let found = existing.iter().find(|found| found.id == subnet.id);
-        subnet.cidr.or_set(&found.ok_or_else(|| missing_subnet(networking, index, &subnet.id))?.cidr);
+        subnet
+            .cidr
+            .or_set(&found.ok_or_else(|| missing_subnet(networking, index, &subnet.id))?.cidr);
     }
     if subnets.iter().any(needs_cidr) {
         let network = networking.network_cidr.parse().map_err(|_| {
@@ -140,14 +142,16 @@ fn carve(
     let (small, large): (Vec<_>, Vec<_>) =
         inside.into_iter().partition(|(_, subnet)| subnet.r#type == Some(SubnetType::Utility));
 
-    let split = |range: Ipv4Net, bits| range.subnets(range.prefix_len() + bits).into_iter().flatten();
+    let split =
+        |range: Ipv4Net, bits| range.subnets(range.prefix_len() + bits).into_iter().flatten();
     let bits = match large.len() + usize::from(!small.is_empty()) {
         ..=1 => 0,
         2 => 1,
         3 | 4 => 2,
         _ => 3,
     };
-    let is_free = |block: &Ipv4Net| !taken.iter().any(|it| it.contains(block) || block.contains(it));
+    let is_free =
+        |block: &Ipv4Net| !taken.iter().any(|it| it.contains(block) || block.contains(it));
     let mut blocks = split(network, bits).filter(is_free);
     let shared_block = if small.is_empty() { None } else { blocks.next() };
     hand_out(small, shared_block.into_iter().flat_map(|block| split(block, 3)))?;

@@ -50,7 +50,11 @@ pub fn facts() -> Facts {
     let images = [("ami-amd", Architecture::Amd64), ("ami-arm", Architecture::Arm64)];
     Facts {
         region: "eu-west-1".into(),
-        hosted_zone: Some(HostedZone { id: "Z1".into(), name: "example.com".into(), private: false }),
+        hosted_zone: Some(HostedZone {
+            id: "Z1".into(),
+            name: "example.com".into(),
+            private: false,
+        }),
         machine_types: machine_types.map(machine_type).into(),
         images: images.map(image).into(),
         zones: zones.into(),

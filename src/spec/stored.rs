@@ -81,11 +81,13 @@ fn keep_fixed_values(cluster: &mut Cluster, stored: &Cluster) {
         for member in &mut etcd.member {
             let mut members = stored.etcd_cluster(&etcd.name).into_iter().flat_map(|it| &it.member);
             let old = members.find(|old| old.name == member.name);
-            member.encrypted_volume = member.encrypted_volume.or(old.and_then(|it| it.encrypted_volume));
+            member.encrypted_volume =
+                member.encrypted_volume.or(old.and_then(|it| it.encrypted_volume));
         }
     }
     let (networking, old) = (&mut cluster.spec.networking, &stored.spec.networking);
-    let same_range = networking.network_cidr.is_empty() || networking.network_cidr == old.network_cidr;
+    let same_range =
+        networking.network_cidr.is_empty() || networking.network_cidr == old.network_cidr;
     if networking.network_id != old.network_id || !same_range {
         return;
     }
@@ -172,7 +174,9 @@ fn with_edits(configured: &Value, expected: &Value, stored: &Value) -> Value {
             let configured_keys = configured.as_object().into_iter().flat_map(Object::keys);
             let keys = expected_entries.keys().chain(stored_entries.keys()).chain(configured_keys);
             let edited: Object = (keys.collect::<BTreeSet<_>>().into_iter())
-                .map(|key| (key.clone(), with_edits(&configured[key], &expected[key], &stored[key])))
+                .map(|key| {
+                    (key.clone(), with_edits(&configured[key], &expected[key], &stored[key]))
+                })
                 .filter(|(_, value)| !value.is_null())
                 .collect();
             if edited.is_empty() && configured.is_null() { Value::Null } else { edited.into() }

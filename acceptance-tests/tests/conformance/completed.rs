@@ -12,7 +12,8 @@ pub fn check(scenario: &Scenario) -> Vec<String> {
     // The node checker sees these in the scheduler's own file, to which kOps moves them.
     let scheduler = cluster.spec.kube_scheduler.get_or_insert_default();
     (scheduler.qps, scheduler.burst) = (None, 0);
-    let mut differences = file(scenario, "cluster-completed.spec", v1alpha2::write_cluster(&cluster));
+    let mut differences =
+        file(scenario, "cluster-completed.spec", v1alpha2::write_cluster(&cluster));
     if scenario.origin == Origin::Recording {
         differences.extend(stored_specs(scenario));
     }

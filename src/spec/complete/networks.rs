@@ -19,7 +19,11 @@ pub(super) fn complete(networking: &mut NetworkingSpec, context: &Context) {
             [&networking.network_cidr, &networking.pod_cidr, &networking.service_cluster_ip_range];
         kindnet.masquerade.get_or_insert_with(|| KindnetMasqueradeSpec {
             enabled: Some(!context.ipv6),
-            non_masquerade_cidrs: if context.ipv6 { vec![] } else { internal.map(String::from).into() },
+            non_masquerade_cidrs: if context.ipv6 {
+                vec![]
+            } else {
+                internal.map(String::from).into()
+            },
         });
     }
 }

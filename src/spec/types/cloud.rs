@@ -88,7 +88,7 @@ spec_structs! {
     }
 
     pub struct CloudConfiguration {
-        manage_storage_classes: Option<bool> = "manageStorageClasses" [wrapped],
+        manage_storage_classes: Option<bool> = "manageStorageClasses",
     }
 
     pub struct OtherCloud {}
