@@ -1,0 +1,42 @@
+//! The OpenID Connect documents by which AWS verifies the cluster's service-account tokens.
+
+use serde_json::json;
+
+use super::boot::find_keyset;
+use super::file_under;
+use crate::model::{File, Model};
+use crate::pki::{Keysets, SERVICE_ACCOUNT};
+use crate::problem::Problem;
+
+const KEYS_PATH: &str = "openid/v1/jwks";
+
+pub fn discovery_files(model: &Model, keysets: &Keysets) -> Result<Vec<File>, Problem> {
+    let Some((store, issuer)) = discovery_store(model).zip(model.service_account_issuer()) else {
+        return Ok(vec![]);
+    };
+    let configuration = json!({
+        "issuer": issuer,
+        "jwks_uri": format!("{issuer}/{KEYS_PATH}"),
+        "authorization_endpoint": "urn:kubernetes:programmatic_authorization",
+        "response_types_supported": ["id_token"],
+        "subject_types_supported": ["public"],
+        "id_token_signing_alg_values_supported": ["RS256"],
+        "claims_supported": ["sub", "iss"],
+    });
+    let keys = find_keyset(keysets, SERVICE_ACCOUNT)?.json_web_keys();
+    Ok(vec![
+        file_under(store, ".well-known/openid-configuration", format!("{configuration:#}")),
+        file_under(store, KEYS_PATH, format!("{keys:#}")),
+    ])
+}
+
+/// Whether the issuer is the bucket's own address, so that anyone must be able to read the
+/// documents there. Otherwise the user serves them, and they stay private.
+pub fn bucket_serves_discovery(model: &Model) -> bool {
+    BUCKET
+}
+
+fn discovery_store(model: &Model) -> Option<&str> {
+    let discovery = model.cluster.spec.service_account_issuer_discovery.as_ref()?;
+    Some(discovery.discovery_store.as_str()).filter(|store| !store.is_empty())
+}
