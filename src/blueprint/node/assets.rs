@@ -30,9 +30,9 @@ pub(super) struct Asset {
 pub fn files_needing_digests(model: &Model) -> Result<Vec<Download>, Problem> {
     let mut assets = Vec::new();
     for architecture in Architecture::ALL {
-        assets.push(nodeup(model, architecture)?);
+        assets.extend([nodeup(model, architecture)?, protokube(model, architecture)?]);
+        assets.extend(programs(model, architecture)?);
         for group in &model.groups {
-            assets.extend(programs(model, group, architecture)?);
             assets.extend(image_archives(model, group, architecture)?);
         }
     }
@@ -44,12 +44,12 @@ pub(super) fn nodeup(model: &Model, architecture: Architecture) -> Result<Asset,
     kops_program(model, "nodeup", architecture)
 }
 
-/// What nodeup installs on the group's machines.
-pub(super) fn programs(
-    model: &Model,
-    group: &InstanceGroup,
-    architecture: Architecture,
-) -> Result<Vec<Asset>, Problem> {
+pub(super) fn protokube(model: &Model, architecture: Architecture) -> Result<Asset, Problem> {
+    kops_program(model, "protokube", architecture)
+}
+
+/// What nodeup installs on every machine.
+pub(super) fn programs(model: &Model, architecture: Architecture) -> Result<Vec<Asset>, Problem> {
     let (cluster, release) = (&model.cluster, &model.release.node);
     let published = |program: Program, folder, version: &str| {
         Asset::new(model, &program.url(folder, version, architecture), None)
@@ -78,13 +78,6 @@ pub(super) fn programs(
         if containerd.install_cri_ctl {
             assets.push(published(Program::CRICTL, None, release.crictl)?);
         }
-    }
-
-    let gossips = cluster.uses_gossip()
-        && !group.is_bastion()
-        && (group.has_api_server() || !cluster.uses_load_balancer_for_kops_controller());
-    if group.is_control_plane() || gossips {
-        assets.push(kops_program(model, "protokube", architecture)?);
     }
     Ok(assets)
 }

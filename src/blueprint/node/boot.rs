@@ -52,9 +52,13 @@ impl Boot {
         find_keyset(&self.keysets, name)
     }
 
-    /// The load balancer's addresses inside the VPC. kOps lists an IPv6 one once for each of the
-    /// VPC's IPv4 ranges, and a different list would replace an adopted cluster's nodes.
-    pub(super) fn internal_api_addresses(&self, model: &Model) -> Vec<IpAddr> {
+    /// Where the group reaches kops-controller without DNS: the load balancer's addresses inside
+    /// the VPC. kOps lists an IPv6 one once for each of the VPC's IPv4 ranges, and a different
+    /// list would replace an adopted cluster's nodes.
+    pub(super) fn controller_addresses(&self, model: &Model, group: &InstanceGroup) -> Vec<IpAddr> {
+        if group.has_api_server() || !model.cluster.uses_load_balancer_for_kops_controller() {
+            return vec![];
+        }
         let networking = &model.cluster.spec.networking;
         let ranges = networking.additional_network_cidrs.iter().chain([&networking.network_cidr]);
         let ranges: Vec<IpNet> = ranges.filter_map(|range| range.parse().ok()).collect();

@@ -18,7 +18,7 @@ pub fn config(model: &Model, group: &InstanceGroup, boot: &Boot) -> Result<Optio
     }
     let mut config = host(&model.cluster, group);
     config.warm_pool_images = boot.warm_pool_images(model, group);
-    add_downloads(&mut config, model, group)?;
+    add_downloads(&mut config, model, group, boot)?;
     add_keys(&mut config, &model.cluster, group, boot)?;
     add_network(&mut config, &model.cluster, group);
     add_runtime(&mut config, model, group)?;
@@ -71,10 +71,17 @@ fn sysctl_section(source: &str, parameters: &[String]) -> Vec<String> {
     }
 }
 
-fn add_downloads(config: &mut Config, model: &Model, group: &InstanceGroup) -> Result<(), Problem> {
+fn add_downloads(config: &mut Config, model: &Model, group: &InstanceGroup, boot: &Boot) -> Result<(), Problem> {
+    let gossips = model.cluster.uses_gossip()
+        && !group.is_bastion()
+        && boot.controller_addresses(model, group).is_empty();
     for architecture in Architecture::ALL {
         let name = architecture.as_str();
-        for program in assets::programs(model, group, architecture)? {
+        let mut programs = assets::programs(model, architecture)?;
+        if group.is_control_plane() || gossips {
+            programs.push(assets::protokube(model, architecture)?);
+        }
+        for program in programs {
             config.assets.entry(name.into()).or_default().push(program.entry(model)?);
         }
         for image in assets::image_archives(model, group, architecture)? {

@@ -15,11 +15,11 @@ const LOG_FILE: &str = "/var/log/etcd.log";
 const COPIER: &str = "kops-utils-cp";
 
 struct Ports {
-    client: u16,
-    peer: u16,
-    manager: u16,
+    client: i32,
+    peer: i32,
+    manager: i32,
     /// Where etcd listens while the manager keeps clients away.
-    quarantine: u16,
+    quarantine: i32,
 }
 
 pub(super) fn files(model: &Model) -> Result<Vec<File>, Problem> {
@@ -130,7 +130,7 @@ fn flags(model: &Model, etcd: &EtcdClusterSpec, path: &Path) -> Result<Vec<Strin
         flag("containerized", true),
         flag("discovery-poll-interval", settings.discovery_poll_interval),
         flag("dns-suffix", format!(".internal.{}", model.cluster.name())),
-        flag("grpc-port", i32::from(ports.manager)),
+        flag("grpc-port", ports.manager),
         flag("peer-urls", format!("https://{member}:{}", ports.peer)),
         flag("quarantine-client-urls", format!("https://{member}:{}", ports.quarantine)),
         flag("v", settings.log_level.unwrap_or(6)),

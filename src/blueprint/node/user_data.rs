@@ -67,7 +67,10 @@ pub fn check_user_data(model: &Model, group: &InstanceGroup) -> Result<(), Probl
     let certificate = BASE64_STANDARD.encode(Vec::from_iter(
         (0..CERTIFICATE_SIZE * 3 / 4).map(|index| sha256(&index.to_be_bytes())[0]),
     ));
-    let addresses = vec![Ipv4Addr::BROADCAST.into(); model.cluster.zones().len()];
+    let addresses = match model.cluster.uses_load_balancer_for_kops_controller() {
+        true => vec![Ipv4Addr::new(172, 20, 10, 10).into(); model.cluster.zones().len()],
+        false => vec![],
+    };
     let config = boot_config(model, group, certificate, &addresses, "");
     assemble(group, || script(model, group, &config, |_| Ok(hex::encode(sha256(b""))))).map(drop)
 }
@@ -139,7 +142,7 @@ fn own_parts(group: &InstanceGroup) -> Result<Vec<Part>, Problem> {
 
 fn booting_script(model: &Model, group: &InstanceGroup, boot: &Boot, config_text: &str) -> Result<Script, Problem> {
     let certificates = boot.keyset(CLUSTER_CA)?.certificates();
-    let addresses = boot.internal_api_addresses(model);
+    let addresses = boot.controller_addresses(model, group);
     let config = boot_config(model, group, certificates, &addresses, config_text);
     script(model, group, &config, |nodeup| nodeup.digest(model))
 }
@@ -188,7 +191,7 @@ fn boot_config(
 
     let controller = format!("kops-controller.internal.{}", cluster.name());
     let mut server = ConfigServer { certificates, ..Default::default() };
-    if cluster.uses_load_balancer_for_kops_controller() && !api_addresses.is_empty() {
+    if !api_addresses.is_empty() {
         let url = |address: &IpAddr| format!("https://{}/", SocketAddr::new(*address, KOPS_CONTROLLER_PORT));
         config.api_server_ips = api_addresses.iter().map(IpAddr::to_string).collect();
         server.servers = api_addresses.iter().map(url).collect();
