@@ -161,7 +161,11 @@ fn presence<T: Default>(block: &Option<T>) -> Option<T> {
 
 fn add_runtime(config: &mut Config, model: &Model, group: &InstanceGroup) -> Result<(), Problem> {
     let mut containerd = match (&model.cluster.spec.containerd, &group.spec.containerd) {
-        (Some(of_cluster), Some(own)) => MERGE,
+        (Some(of_cluster), Some(own)) => {
+            let mut merged = of_cluster.to_json();
+            overlay(&mut merged, own.to_json());
+            ContainerdConfig::from_json(&merged)?
+        }
         (Some(only), None) | (None, Some(only)) => only.clone(),
         (None, None) => return Ok(()),
     };
@@ -178,6 +182,15 @@ fn add_runtime(config: &mut Config, model: &Model, group: &InstanceGroup) -> Res
     }
     config.containerd = Some(containerd);
     Ok(())
+}
+
+fn overlay(base: &mut serde_json::Value, over: serde_json::Value) {
+    match (base, over) {
+        (serde_json::Value::Object(base), serde_json::Value::Object(over)) => {
+            over.into_iter().for_each(|(key, value)| overlay(base.entry(key).or_insert(().into()), value));
+        }
+        (base, over) => *base = over,
+    }
 }
 
 fn add_api_server(config: &mut Config, model: &Model, boot: &Boot) -> Result<(), Problem> {
