@@ -50,7 +50,8 @@ pub const KOPS_1_36: Node = Node {
     ],
 };
 
-static ETCD_1_36: [semver::Version; 2] = [semver::Version::new(3, 5, 31), semver::Version::new(3, 6, 12)];
+static ETCD_1_36: [semver::Version; 2] =
+    [semver::Version::new(3, 5, 31), semver::Version::new(3, 6, 12)];
 
 /// Something that nodes download from its publisher.
 #[derive(Debug, Clone, Copy)]
@@ -66,8 +67,10 @@ pub struct Program {
 const KUBERNETES: &str = "https://dl.k8s.io/release/v{version}";
 
 impl Program {
-    pub const KUBELET: Self = Self { name: "kubelet", folder: KUBERNETES, file: "bin/linux/{arch}/kubelet" };
-    pub const KUBECTL: Self = Self { name: "kubectl", folder: KUBERNETES, file: "bin/linux/{arch}/kubectl" };
+    pub const KUBELET: Self =
+        Self { name: "kubelet", folder: KUBERNETES, file: "bin/linux/{arch}/kubelet" };
+    pub const KUBECTL: Self =
+        Self { name: "kubectl", folder: KUBERNETES, file: "bin/linux/{arch}/kubectl" };
     pub const CREDENTIAL_PROVIDER: Self = Self {
         name: "ecr-credential-provider",
         folder: "https://artifacts.k8s.io/binaries/cloud-provider-aws/v{version}",
@@ -128,7 +131,9 @@ pub fn known_digest(url: &str) -> Option<&'static str> {
 }
 
 fn digests_of_row(row: &str) -> Option<[(String, &str); 2]> {
-    let [name, version, amd64, arm64] = Vec::from_iter(row.split_whitespace())[..] else { return None };
+    let [name, version, amd64, arm64] = Vec::from_iter(row.split_whitespace())[..] else {
+        return None;
+    };
     let program = Program::ALL.into_iter().find(|program| program.name == name)?;
     let url = |architecture| program.url(None, version, architecture);
     Some([(url(Architecture::Amd64), amd64), (url(Architecture::Arm64), arm64)])

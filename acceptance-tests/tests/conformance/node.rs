@@ -38,13 +38,21 @@ fn differences(scenario: &Scenario) -> Result<Vec<String>, Problem> {
         node::check_user_data(model, group)?;
         if let Some(kops) = launched_with(scenario, model, group) {
             let ours = node::user_data(model, group, &boot, config)?;
-            differences.extend(compare::values(&format!("user data of {} ", group.name()), kops, &carried(&ours)));
+            differences.extend(compare::values(
+                &format!("user data of {} ", group.name()),
+                kops,
+                &carried(&ours),
+            ));
         }
     }
 
     differences.extend(scenario.compare_files(&files, |path, kops, ours| match path {
         "kops-version.txt" => compare::texts(path, kops, ours),
-        _ if path.ends_with(".sh") => compare::values(&format!("{path} "), &carried(kops.as_bytes()), &carried(ours.as_bytes())),
+        _ if path.ends_with(".sh") => compare::values(
+            &format!("{path} "),
+            &carried(kops.as_bytes()),
+            &carried(ours.as_bytes()),
+        ),
         _ => compare::documents(path, kops, ours),
     }));
     Ok(differences)
@@ -59,7 +67,11 @@ fn with_only_requested_digests(model: &Model) -> Result<Model, Problem> {
 }
 
 /// The user data in the group's launch template. Karpenter's groups and recordings have none.
-fn launched_with<'a>(scenario: &'a Scenario, model: &Model, group: &InstanceGroup) -> Option<&'a Value> {
+fn launched_with<'a>(
+    scenario: &'a Scenario,
+    model: &Model,
+    group: &InstanceGroup,
+) -> Option<&'a Value> {
     let templates = scenario.aws.as_ref()?["aws_launch_template"].as_object()?;
     let name = model.auto_scaling_group_name(group);
     Some(&templates.values().find(|template| template["name"] == name)?["user_data"])

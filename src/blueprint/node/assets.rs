@@ -68,9 +68,15 @@ pub(super) fn programs(model: &Model, architecture: Architecture) -> Result<Vec<
     }
 
     // A group's own containerd block changes its configuration, never what is installed.
-    if let Some(containerd) = cluster.spec.containerd.as_ref().filter(|config| !config.skip_install) {
+    if let Some(containerd) = cluster.spec.containerd.as_ref().filter(|config| !config.skip_install)
+    {
         let runc = containerd.runc.clone().unwrap_or_default();
-        assets.push(CONTAINERD.asset(model, &containerd.version, &containerd.packages, architecture)?);
+        assets.push(CONTAINERD.asset(
+            model,
+            &containerd.version,
+            &containerd.packages,
+            architecture,
+        )?);
         assets.push(RUNC.asset(model, &runc.version, &runc.packages, architecture)?);
         if containerd.install_nerd_ctl {
             assets.push(published(Program::NERDCTL, None, release.nerdctl)?);
@@ -98,7 +104,9 @@ pub(super) fn image_archives(
     };
     let (arch, mut urls) = (architecture.as_str(), Vec::new());
     if let Some(build) = kubernetes_build(model) {
-        urls.extend(of_kubernetes.iter().map(|name| join(build, &format!("bin/linux/{arch}/{name}.tar"))));
+        urls.extend(
+            of_kubernetes.iter().map(|name| join(build, &format!("bin/linux/{arch}/{name}.tar"))),
+        );
     }
     if let Some(base) = &model.facts.kops_base_url {
         urls.extend(of_kops.iter().map(|name| join(base, &format!("images/{name}-{arch}.tar.gz"))));
@@ -131,7 +139,8 @@ struct Runtime {
     oldest: (u64, u64),
 }
 
-const CONTAINERD: Runtime = Runtime { program: Program::CONTAINERD, block: "containerd", oldest: (1, 6) };
+const CONTAINERD: Runtime =
+    Runtime { program: Program::CONTAINERD, block: "containerd", oldest: (1, 6) };
 const RUNC: Runtime = Runtime { program: Program::RUNC, block: "containerd.runc", oldest: (1, 1) };
 
 impl Runtime {
@@ -149,14 +158,17 @@ impl Runtime {
         });
         if let Some((Some(url), Some(hash))) = package {
             let field = block.field(&format!("packages.hash_{}", architecture.as_str()));
-            let digest = plain_digest(hash).ok_or_else(|| field.problem("must be a SHA-256 in hex."))?;
+            let digest =
+                plain_digest(hash).ok_or_else(|| field.problem("must be a SHA-256 in hex."))?;
             return Asset::new(model, url, Some(digest));
         }
 
         let version = version.as_deref().unwrap_or_default().trim_start_matches('v');
-        if loose_version(version).is_none_or(|version| (version.major, version.minor) < self.oldest) {
+        if loose_version(version).is_none_or(|version| (version.major, version.minor) < self.oldest)
+        {
             let (major, minor) = self.oldest;
-            let remedy = format!("must be {major}.{minor}.0 or later. Leave it out for the default.");
+            let remedy =
+                format!("must be {major}.{minor}.0 or later. Leave it out for the default.");
             return Err(block.field("version").problem(remedy));
         }
         Asset::new(model, &self.program.url(None, version, architecture), None)

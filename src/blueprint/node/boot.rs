@@ -41,7 +41,8 @@ impl Boot {
             }
         }
         api_addresses.sort();
-        let startup_images = match model.groups.iter().any(|group| pulls_images_early(model, group)) {
+        let startup_images = match model.groups.iter().any(|group| pulls_images_early(model, group))
+        {
             true => startup_images(model)?,
             false => BTreeSet::new(),
         };
@@ -81,7 +82,8 @@ impl Boot {
 }
 
 pub(super) fn find_keyset<'a>(keysets: &'a Keysets, name: &str) -> Result<&'a Keyset, Problem> {
-    let missing = || Problem::new(format!("The state store has no keyset {name}. Apply again to make it."));
+    let missing =
+        || Problem::new(format!("The state store has no keyset {name}. Apply again to make it."));
     keysets.get(name).ok_or_else(missing)
 }
 
@@ -96,6 +98,7 @@ fn startup_images(model: &Model) -> Result<BTreeSet<String>, Problem> {
     let prefixes = model.release.node.warm_pool_images.iter().map(|prefix| model.image(prefix));
     let prefixes = Vec::from_iter(prefixes);
     let kube_proxy = model.cluster.spec.kube_proxy.as_ref().map(|proxy| proxy.image.clone());
-    let images = addons::images(model)?.into_iter().map(|image| model.image(&image)).chain(kube_proxy);
+    let images =
+        addons::images(model)?.into_iter().map(|image| model.image(&image)).chain(kube_proxy);
     Ok(images.filter(|image| prefixes.iter().any(|prefix| image.starts_with(prefix))).collect())
 }

@@ -1,7 +1,6 @@
 //! A group's `nodeupconfig.yaml`. Any change to it replaces the group's machines, so it holds only
 //! what they use.
 
-
 use super::nodeup::{ApiServer, Config, ControlPlane, StaticManifest};
 use super::{Boot, assets, etcd, group_file, keys, scheduler, static_pods, store_url};
 use crate::facts::Architecture;
@@ -39,7 +38,8 @@ fn host(cluster: &Cluster, group: &InstanceGroup) -> Config {
         let hooks = Vec::from_iter(hooks.map(|hook| HookSpec { roles: vec![], ..hook.clone() }));
         Some(hooks).filter(|hooks| !hooks.is_empty())
     };
-    let files = own.file_assets.iter().chain(&spec.file_assets).filter(|file| is_for_group(&file.roles));
+    let files =
+        own.file_assets.iter().chain(&spec.file_assets).filter(|file| is_for_group(&file.roles));
     let update_policy = own.update_policy.as_deref().or(spec.update_policy.as_deref());
     Config {
         cluster_name: cluster.name().into(),
@@ -56,7 +56,9 @@ fn host(cluster: &Cluster, group: &InstanceGroup) -> Config {
         .concat(),
         update_policy: update_policy.unwrap_or("automatic").into(),
         ntp_unmanaged: spec.ntp.as_ref().is_some_and(|ntp| ntp.managed == Some(false)),
-        enable_lifecycle_hook: cluster.warm_pool(group).is_some_and(|pool| pool.enable_lifecycle_hook),
+        enable_lifecycle_hook: cluster
+            .warm_pool(group)
+            .is_some_and(|pool| pool.enable_lifecycle_hook),
         discovery_service: keys::discovery_service(cluster)
             .map(|url| DiscoveryServiceOptions { url: url.into() }),
         ..Default::default()
@@ -67,11 +69,19 @@ fn host(cluster: &Cluster, group: &InstanceGroup) -> Config {
 fn sysctl_section(source: &str, parameters: &[String]) -> Vec<String> {
     match parameters {
         [] => vec![],
-        _ => [&[format!("# Custom sysctl parameters from {source} spec"), String::new()], parameters].concat(),
+        _ => {
+            [&[format!("# Custom sysctl parameters from {source} spec"), String::new()], parameters]
+                .concat()
+        }
     }
 }
 
-fn add_downloads(config: &mut Config, model: &Model, group: &InstanceGroup, boot: &Boot) -> Result<(), Problem> {
+fn add_downloads(
+    config: &mut Config,
+    model: &Model,
+    group: &InstanceGroup,
+    boot: &Boot,
+) -> Result<(), Problem> {
     let gossips = model.cluster.uses_gossip()
         && !group.is_bastion()
         && boot.controller_addresses(model, group).is_empty();
@@ -91,7 +101,12 @@ fn add_downloads(config: &mut Config, model: &Model, group: &InstanceGroup, boot
     Ok(())
 }
 
-fn add_keys(config: &mut Config, cluster: &Cluster, group: &InstanceGroup, boot: &Boot) -> Result<(), Problem> {
+fn add_keys(
+    config: &mut Config,
+    cluster: &Cluster,
+    group: &InstanceGroup,
+    boot: &Boot,
+) -> Result<(), Problem> {
     let authorities = keys::authorities(cluster, group.spec.role);
     for name in authorities.iter().chain(&keys::signers(cluster, group.spec.role)) {
         config.keypair_ids.insert(name.clone(), boot.keyset(name)?.primary_id().into());
@@ -115,7 +130,10 @@ fn add_network(config: &mut Config, cluster: &Cluster, group: &InstanceGroup) {
     config.networking = NetworkingSpec {
         non_masquerade_cidr: network.non_masquerade_cidr.clone(),
         service_cluster_ip_range: network.service_cluster_ip_range.clone(),
-        egress_proxy: network.egress_proxy.clone().filter(|_| group.has_api_server() || cluster.uses_gossip()),
+        egress_proxy: network
+            .egress_proxy
+            .clone()
+            .filter(|_| group.has_api_server() || cluster.uses_gossip()),
         amazon_vpc: presence(&network.amazon_vpc),
         flannel: presence(&network.flannel),
         kindnet: presence(&network.kindnet),
@@ -144,7 +162,8 @@ fn add_network(config: &mut Config, cluster: &Cluster, group: &InstanceGroup) {
 
     let is_isolated = group.is_control_plane() && network.isolate_control_plane == Some(true);
     let kube_proxy = spec.kube_proxy.clone().unwrap_or_default();
-    config.kube_proxy = Some(kube_proxy).filter(|proxy| proxy.enabled != Some(false) && !is_isolated);
+    config.kube_proxy =
+        Some(kube_proxy).filter(|proxy| proxy.enabled != Some(false) && !is_isolated);
 
     config.uses_none_dns = cluster.uses_none_dns();
     config.uses_gossip = cluster.uses_gossip();
@@ -172,7 +191,12 @@ fn add_runtime(config: &mut Config, model: &Model, group: &InstanceGroup) -> Res
     if !group.has_gvisor() {
         containerd.g_visor = None;
     }
-    config.gvisor = group.spec.containerd.as_ref().and_then(|own| own.g_visor.clone()).filter(|_| group.has_gvisor());
+    config.gvisor = group
+        .spec
+        .containerd
+        .as_ref()
+        .and_then(|own| own.g_visor.clone())
+        .filter(|_| group.has_gvisor());
     if let Some(gvisor) = config.gvisor.as_mut().filter(|gvisor| gvisor.platform.is_empty()) {
         gvisor.platform = "systrap".into();
     }
@@ -187,7 +211,8 @@ fn add_runtime(config: &mut Config, model: &Model, group: &InstanceGroup) -> Res
 fn overlay(base: &mut serde_json::Value, over: serde_json::Value) {
     match (base, over) {
         (serde_json::Value::Object(base), serde_json::Value::Object(over)) => {
-            over.into_iter().for_each(|(key, value)| overlay(base.entry(key).or_insert(().into()), value));
+            over.into_iter()
+                .for_each(|(key, value)| overlay(base.entry(key).or_insert(().into()), value));
         }
         (base, over) => *base = over,
     }
@@ -195,7 +220,8 @@ fn overlay(base: &mut serde_json::Value, over: serde_json::Value) {
 
 fn add_api_server(config: &mut Config, model: &Model, boot: &Boot) -> Result<(), Problem> {
     let (cluster, spec) = (&model.cluster, &model.cluster.spec);
-    let internal_balancer = || LoadBalancerAccessSpec { use_for_internal_api: true, ..Default::default() };
+    let internal_balancer =
+        || LoadBalancerAccessSpec { use_for_internal_api: true, ..Default::default() };
     config.api_server = Some(ApiServer {
         api: ApiSpec {
             load_balancer: cluster.uses_load_balancer_for_internal_api().then(internal_balancer),
@@ -236,7 +262,9 @@ fn add_control_plane(config: &mut Config, model: &Model, group: &InstanceGroup) 
     for cluster in &spec.etcd_cluster {
         config.etcd_cluster_names.push(cluster.name.clone());
         if etcd::member_groups(cluster).any(|name| name == group.name()) {
-            config.etcd_manifests.push(store_url(model, &etcd::manifest_path(cluster, group.name())));
+            config
+                .etcd_manifests
+                .push(store_url(model, &etcd::manifest_path(cluster, group.name())));
         }
     }
 }

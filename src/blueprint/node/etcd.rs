@@ -30,7 +30,11 @@ pub(super) fn files(model: &Model) -> Result<Vec<File>, Problem> {
         files.extend(member_groups(etcd).map(for_member));
 
         let wanted = json!({ "memberCount": etcd.member.len(), "etcdVersion": etcd.version });
-        files.push(file_under(backup_store(etcd), "control/etcd-cluster-spec", format!("{wanted:#}")));
+        files.push(file_under(
+            backup_store(etcd),
+            "control/etcd-cluster-spec",
+            format!("{wanted:#}"),
+        ));
     }
     Ok(files)
 }
@@ -57,7 +61,9 @@ fn pod(model: &Model, etcd: &EtcdClusterSpec, path: &Path) -> Result<StaticPod, 
     let pod = StaticPod::named(&name)
         .cluster_critical()
         .pod(|pod| pod.host_pid = Some(true))
-        .pod_annotations(published_name(model, etcd).map(|host| ("dns.alpha.kubernetes.io/internal", host)))
+        .pod_annotations(
+            published_name(model, etcd).map(|host| ("dns.alpha.kubernetes.io/internal", host)),
+        )
         .volumes([
             host_path("rootfs", "/", "Directory"),
             host_path("run", "/run", "DirectoryOrCreate"),
@@ -70,7 +76,11 @@ fn pod(model: &Model, etcd: &EtcdClusterSpec, path: &Path) -> Result<StaticPod, 
         false => (copy_etcd(model, pod), manager),
     };
     manager = manager.mount("varlogetcd", LOG_FILE);
-    pod = pod.volumes([host_path("varlogetcd", &format!("/var/log/{}.log", cluster_name(etcd)), "FileOrCreate")]);
+    pod = pod.volumes([host_path(
+        "varlogetcd",
+        &format!("/var/log/{}.log", cluster_name(etcd)),
+        "FileOrCreate",
+    )]);
     if model.cluster.spec.use_host_certificates == Some(true) {
         manager = manager.mount_read_only("etc-ssl-certs", "/etc/ssl/certs");
         pod = pod.volumes([host_path("etc-ssl-certs", "/etc/ssl/certs", "DirectoryOrCreate")]);
@@ -109,7 +119,8 @@ fn flags(model: &Model, etcd: &EtcdClusterSpec, path: &Path) -> Result<Vec<Strin
         ("heartbeat_interval", etcd.heartbeat_interval),
     ] {
         if value.is_some() {
-            let remedy = "is not supported by etcd-manager. Set etcd's own variable in manager.env.";
+            let remedy =
+                "is not supported by etcd-manager. Set etcd's own variable in manager.env.";
             return Err(path.field(field).problem(remedy));
         }
     }
@@ -152,7 +163,9 @@ fn cluster_name(etcd: &EtcdClusterSpec) -> String {
 
 /// API servers on machines of their own find etcd by this name.
 fn published_name(model: &Model, etcd: &EtcdClusterSpec) -> Option<String> {
-    model.has_api_server_groups().then(|| format!("{}.etcd.internal.{}", etcd.name, model.cluster.name()))
+    model
+        .has_api_server_groups()
+        .then(|| format!("{}.etcd.internal.{}", etcd.name, model.cluster.name()))
 }
 
 /// The manager looks for each version of etcd in a folder of its own. The newest patch of a minor
@@ -160,9 +173,13 @@ fn published_name(model: &Model, etcd: &EtcdClusterSpec) -> Option<String> {
 fn mount_etcd(model: &Model, mut pod: StaticPod, mut manager: Container) -> (StaticPod, Container) {
     for newest in model.release.node.etcd_versions {
         let name = format!("etcd-v{}", dashed(newest));
-        let source = ImageVolumeSource { reference: Some(etcd_image(model, newest)), pull_policy: "IfNotPresent".text() };
+        let source = ImageVolumeSource {
+            reference: Some(etcd_image(model, newest)),
+            pull_policy: "IfNotPresent".text(),
+        };
         pod = pod.volumes([Volume { image: Some(source), ..volume(&name) }]);
-        manager = manager.mounts((0..=newest.patch).map(|patch| mount(&name, &folder(newest, patch))));
+        manager =
+            manager.mounts((0..=newest.patch).map(|patch| mount(&name, &folder(newest, patch))));
     }
     (pod, manager)
 }
@@ -173,11 +190,16 @@ fn copy_etcd(model: &Model, pod: StaticPod) -> StaticPod {
     let step = |name: &str, image: &str, folder: &str| {
         container(name, image).command([format!("{folder}/{COPIER}")]).mount("opt", "/opt")
     };
-    let sources = |folder: &str| ["etcd", "etcdctl"].map(|program| format!("--src={folder}/{program}"));
+    let sources =
+        |folder: &str| ["etcd", "etcdctl"].map(|program| format!("--src={folder}/{program}"));
     let copy = |newest: &Version| {
-        step(&format!("init-etcd-{}", dashed(newest)), &etcd_image(model, newest), "/opt/kops-utils")
-            .flag("target-dir", folder(newest, newest.patch))
-            .args(sources("/usr/local/bin"))
+        step(
+            &format!("init-etcd-{}", dashed(newest)),
+            &etcd_image(model, newest),
+            "/opt/kops-utils",
+        )
+        .flag("target-dir", folder(newest, newest.patch))
+        .args(sources("/usr/local/bin"))
     };
     let link = |newest: &Version| {
         let mut earlier = Vec::from_iter((0..newest.patch).map(|patch| folder(newest, patch)));

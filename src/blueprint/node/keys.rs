@@ -25,7 +25,8 @@ pub(super) const ENCRYPTION_CONFIG: &str = "encryptionconfig";
 pub fn required_secrets(model: &Model) -> Vec<(&'static str, &'static str)> {
     let spec = &model.cluster.spec;
     let cilium = spec.networking.cilium.as_ref();
-    let ipsec = cilium.is_some_and(|cilium| cilium.enable_encryption && cilium.encryption_type == "ipsec");
+    let ipsec =
+        cilium.is_some_and(|cilium| cilium.enable_encryption && cilium.encryption_type == "ipsec");
     let secrets = [
         (spec.encryption_config == Some(true)).then_some((ENCRYPTION_CONFIG, "encryption_config")),
         ipsec.then_some(("ciliumpassword", "networking.cilium.enable_encryption")),
@@ -50,7 +51,8 @@ pub(super) fn authorities(cluster: &Cluster, role: Role) -> Vec<String> {
     }
     if role == Role::ControlPlane {
         for etcd in &cluster.spec.etcd_cluster {
-            names.extend(["manager", "peers"].map(|users| format!("etcd-{users}-ca-{}", etcd.name)));
+            names
+                .extend(["manager", "peers"].map(|users| format!("etcd-{users}-ca-{}", etcd.name)));
         }
     }
     names

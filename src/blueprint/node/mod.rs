@@ -13,6 +13,8 @@ mod nodeup;
 mod scheduler;
 mod script;
 mod static_pods;
+#[cfg(test)]
+mod tests;
 mod user_data;
 
 pub use assets::{Download, files_needing_digests};
@@ -22,7 +24,9 @@ pub use discovery::{bucket_serves_discovery, discovery_files};
 pub use keys::{TOKENS, keyset_names, required_secrets};
 pub use multipart::Part;
 pub use script::Script;
-pub use user_data::{UserData, check_user_data, karpenter_script, user_data, user_data_means_the_same};
+pub use user_data::{
+    UserData, check_user_data, karpenter_script, user_data, user_data_means_the_same,
+};
 
 use crate::model::{File, Model};
 use crate::problem::Problem;

@@ -45,7 +45,8 @@ fn boundary(parts: &[Part]) -> String {
 }
 
 fn base64_lines(content: &str) -> String {
-    let lines = content.as_bytes().chunks(BASE64_LINE / 4 * 3).map(|line| BASE64_STANDARD.encode(line));
+    let lines =
+        content.as_bytes().chunks(BASE64_LINE / 4 * 3).map(|line| BASE64_STANDARD.encode(line));
     Vec::from_iter(lines).join("\r\n")
 }
 
@@ -61,7 +62,9 @@ fn read_part(text: &str) -> Option<Part> {
     let header = |start: &str| headers.lines().find_map(|line| line.strip_prefix(start));
     let name = header("Content-Disposition: attachment; filename=\"")?.strip_suffix('"')?;
     let content = match header("Content-Transfer-Encoding: ")? {
-        "base64" => String::from_utf8(BASE64_STANDARD.decode(body.replace("\r\n", "")).ok()?).ok()?,
+        "base64" => {
+            String::from_utf8(BASE64_STANDARD.decode(body.replace("\r\n", "")).ok()?).ok()?
+        }
         _ => body.to_owned(),
     };
     Some(Part {

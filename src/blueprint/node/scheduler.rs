@@ -16,11 +16,16 @@ pub(super) fn config_file(model: &Model) -> Result<FileAssetSpec, Problem> {
         object["kind"] == KIND
             && object["apiVersion"].as_str().is_some_and(|version| version.starts_with(API_GROUP))
     };
-    let mut configuration = match Vec::from_iter(model.extra_objects.iter().filter(is_configuration))[..] {
-        [] => json!({ "apiVersion": format!("{API_GROUP}v1"), "kind": KIND }),
-        [own] => own.clone(),
-        _ => return Err(Problem::new(format!("The manifest has more than one {KIND}. Keep one."))),
-    };
+    let mut configuration =
+        match Vec::from_iter(model.extra_objects.iter().filter(is_configuration))[..] {
+            [] => json!({ "apiVersion": format!("{API_GROUP}v1"), "kind": KIND }),
+            [own] => own.clone(),
+            _ => {
+                return Err(Problem::new(format!(
+                    "The manifest has more than one {KIND}. Keep one."
+                )));
+            }
+        };
 
     let client = &mut configuration["clientConnection"];
     if !client.is_null() && !client.is_object() {

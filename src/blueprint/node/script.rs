@@ -34,7 +34,8 @@ pub struct Script {
 impl Script {
     pub(super) fn write(&self) -> String {
         let assignments = |before: &str, values: &Map<String>, after: &str| {
-            let line = |(name, value): (_, &String)| format!("{before}{name}={}{after}\n", quoted(value));
+            let line =
+                |(name, value): (_, &String)| format!("{before}{name}={}{after}\n", quoted(value));
             String::from_iter(values.iter().map(line))
         };
         let uses_proxy = self.environment.contains_key(URL_VARIABLES[0]);
@@ -54,7 +55,9 @@ impl Script {
     fn write_config(&self) -> String {
         let config = yaml::write(&self.boot_config);
         match self.compressed.then(|| gzip(&config)) {
-            Some(Ok(packed)) => format!("echo \"{}\"{UNPACK_CONFIG}\n", BASE64_STANDARD.encode(packed)),
+            Some(Ok(packed)) => {
+                format!("echo \"{}\"{UNPACK_CONFIG}\n", BASE64_STANDARD.encode(packed))
+            }
             _ => format!("{CONFIG_START}{config}{CONFIG_END}"),
         }
     }

@@ -30,20 +30,25 @@ impl StaticPod {
         let mut pod = Self::default();
         let metadata = pod.0.metadata.get_or_insert_default();
         (metadata.name, metadata.namespace) = (name.text(), KUBE_SYSTEM.text());
-        pod.pod_labels([("k8s-app", name)]).host_network(true).tolerations([tolerate(CRITICAL_ADDONS_ONLY)])
+        pod.pod_labels([("k8s-app", name)])
+            .host_network(true)
+            .tolerations([tolerate(CRITICAL_ADDONS_ONLY)])
     }
 
     /// Empty fields are written or left out as kOps does, so that its manifests compare as equal.
     pub fn manifest(self) -> String {
         let mut spec = self.0.spec.unwrap_or_default();
-        for container in spec.containers.iter_mut().chain(spec.init_containers.iter_mut().flatten()) {
+        for container in spec.containers.iter_mut().chain(spec.init_containers.iter_mut().flatten())
+        {
             container.resources.get_or_insert_default();
             for variable in container.env.iter_mut().flatten() {
                 variable.value = variable.value.text();
             }
         }
         let metadata = self.0.metadata.unwrap_or_default();
-        yaml::write(&json!({ "apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": {} }))
+        yaml::write(
+            &json!({ "apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec, "status": {} }),
+        )
     }
 }
 
@@ -58,9 +63,11 @@ pub(super) fn health_check(model: &Model) -> File {
         .liveness(probe.host("127.0.0.1").delay(5).timeout(5))
         .security(run_as(HEALTH_CHECK_USER))
         .mount_read_only("healthcheck-secrets", "/secrets");
-    let pod = StaticPod::default()
-        .container(sidecar)
-        .volumes([host_path("healthcheck-secrets", &secrets, "Directory")]);
+    let pod = StaticPod::default().container(sidecar).volumes([host_path(
+        "healthcheck-secrets",
+        &secrets,
+        "Directory",
+    )]);
     model.file(HEALTH_CHECK_PATH, pod.manifest())
 }
 

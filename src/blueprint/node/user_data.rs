@@ -10,14 +10,14 @@ use super::nodeup::{BootConfig, ConfigServer};
 use super::{Boot, Script, assets, group_file, keys};
 use crate::facts::Architecture;
 use crate::model::{File, Model};
-use crate::pki::{CLUSTER_CA, sha256};
+use crate::pki::{CLUSTER_CA, sha256, to_pem};
 use crate::problem::{Path, Problem};
 use crate::spec::{InstanceGroup, Map, SpecValue};
 
 /// EC2's limit, which counts the bytes before base64.
 const SIZE_LIMIT: usize = 16 * 1024;
-/// Of a generated authority's certificate, in PEM.
-const CERTIFICATE_SIZE: usize = 1090;
+/// Of a generated authority's certificate, in DER.
+const CERTIFICATE_SIZE: usize = 764;
 const SCRIPT_PART: &str = "nodeup.sh";
 const KOPS_CONTROLLER_PORT: u16 = 3988;
 
@@ -64,9 +64,9 @@ pub fn karpenter_script(
 /// Finds at plan what [`user_data`] would refuse, with stand-ins of the usual size for the keys,
 /// digests and addresses that are not known yet.
 pub fn check_user_data(model: &Model, group: &InstanceGroup) -> Result<(), Problem> {
-    let certificate = BASE64_STANDARD.encode(Vec::from_iter(
-        (0..CERTIFICATE_SIZE * 3 / 4).map(|index| sha256(&index.to_be_bytes())[0]),
-    ));
+    // Noise, which compresses no better than a key.
+    let noise = (0..CERTIFICATE_SIZE).map(|index| sha256(&index.to_be_bytes())[0]);
+    let certificate = to_pem("CERTIFICATE", &Vec::from_iter(noise));
     let addresses = match model.cluster.uses_load_balancer_for_kops_controller() {
         true => vec![Ipv4Addr::new(172, 20, 10, 10).into(); model.cluster.zones().len()],
         false => vec![],
@@ -109,7 +109,10 @@ impl UserData {
     }
 }
 
-fn assemble(group: &InstanceGroup, script: impl FnOnce() -> Result<Script, Problem>) -> Result<String, Problem> {
+fn assemble(
+    group: &InstanceGroup,
+    script: impl FnOnce() -> Result<Script, Problem>,
+) -> Result<String, Problem> {
     let script = (!group.is_bastion()).then(script).transpose()?;
     let text = UserData { script, parts: own_parts(group)? }.write();
     if text.len() > SIZE_LIMIT {
@@ -135,12 +138,21 @@ fn own_parts(group: &InstanceGroup) -> Result<Vec<Part>, Problem> {
                 return Err(path.problem("must be one line, without control characters."));
             }
         }
-        parts.push(Part { name: part.name.clone(), content_type: part.r#type.clone(), content: part.content.clone() });
+        parts.push(Part {
+            name: part.name.clone(),
+            content_type: part.r#type.clone(),
+            content: part.content.clone(),
+        });
     }
     Ok(parts)
 }
 
-fn booting_script(model: &Model, group: &InstanceGroup, boot: &Boot, config_text: &str) -> Result<Script, Problem> {
+fn booting_script(
+    model: &Model,
+    group: &InstanceGroup,
+    boot: &Boot,
+    config_text: &str,
+) -> Result<Script, Problem> {
     let certificates = boot.keyset(CLUSTER_CA)?.certificates();
     let addresses = boot.controller_addresses(model, group);
     let config = boot_config(model, group, certificates, &addresses, config_text);
@@ -155,7 +167,8 @@ fn script(
 ) -> Result<Script, Problem> {
     let mut nodeup = Map::new();
     for architecture in Architecture::ALL {
-        let (asset, suffix) = (assets::nodeup(model, architecture)?, architecture.as_str().to_uppercase());
+        let (asset, suffix) =
+            (assets::nodeup(model, architecture)?, architecture.as_str().to_uppercase());
         nodeup.insert(format!("NODEUP_URL_{suffix}"), asset.locations());
         nodeup.insert(format!("NODEUP_HASH_{suffix}"), digest(&asset)?);
     }
@@ -192,7 +205,9 @@ fn boot_config(
     let controller = format!("kops-controller.internal.{}", cluster.name());
     let mut server = ConfigServer { certificates, ..Default::default() };
     if !api_addresses.is_empty() {
-        let url = |address: &IpAddr| format!("https://{}/", SocketAddr::new(*address, KOPS_CONTROLLER_PORT));
+        let url = |address: &IpAddr| {
+            format!("https://{}/", SocketAddr::new(*address, KOPS_CONTROLLER_PORT))
+        };
         config.api_server_ips = api_addresses.iter().map(IpAddr::to_string).collect();
         server.servers = api_addresses.iter().map(url).collect();
         server.tls_server_name = controller;

@@ -55,7 +55,8 @@ fn material(label: &str, der: &[u8]) -> String {
 fn unsigned_certificate(public_key: &[u8]) -> Vec<u8> {
     let sha256_with_rsa = der(OBJECT_ID, &[&[42, 134, 72, 134, 247, 13, 1, 1, 11]]);
     let algorithm = der(SEQUENCE, &[&sha256_with_rsa]);
-    let common_name = [der(OBJECT_ID, &[&[85, 4, 3]]), der(UTF8_STRING, &[SERVICE_ACCOUNT.as_bytes()])];
+    let common_name =
+        [der(OBJECT_ID, &[&[85, 4, 3]]), der(UTF8_STRING, &[SERVICE_ACCOUNT.as_bytes()])];
     let name = der(SEQUENCE, &[&der(SET, &[&der(SEQUENCE, &[&common_name.concat()])])]);
     let time = der(UTC_TIME, &[b"300101000000Z"]);
     let validity = der(SEQUENCE, &[&time, &time]);
