@@ -34,7 +34,12 @@ fn differences(scenario: &Scenario) -> Result<Vec<String>, Problem> {
         // With kOps's bytes as the stored configuration, the boot hash must be kOps's too.
         let config = stored.get(group.name()).map_or("", String::as_str);
         files.extend(node::config(model, group, &boot)?);
-        files.extend(node::karpenter_script(model, group, &boot, config)?);
+        let script = node::karpenter_script(model, group, &boot, config)?;
+        differences.extend(compare::entries(
+            &format!("nodeupscript.sh of {} ", group.name()),
+            karpenter_script(scenario, group),
+            script.map(|script| carried(script.content.as_bytes())).as_ref(),
+        ));
         node::check_user_data(model, group)?;
         if let Some(kops) = launched_with(scenario, model, group) {
             let ours = node::user_data(model, group, &boot, config)?;
@@ -48,11 +53,6 @@ fn differences(scenario: &Scenario) -> Result<Vec<String>, Problem> {
 
     differences.extend(scenario.compare_files(&files, |path, kops, ours| match path {
         "kops-version.txt" => compare::texts(path, kops, ours),
-        _ if path.ends_with(".sh") => compare::values(
-            &format!("{path} "),
-            &carried(kops.as_bytes()),
-            &carried(ours.as_bytes()),
-        ),
         _ => compare::documents(path, kops, ours),
     }));
     Ok(differences)
@@ -75,6 +75,10 @@ fn launched_with<'a>(
     let templates = scenario.aws.as_ref()?["aws_launch_template"].as_object()?;
     let name = model.auto_scaling_group_name(group);
     Some(&templates.values().find(|template| template["name"] == name)?["user_data"])
+}
+
+fn karpenter_script<'a>(scenario: &'a Scenario, group: &InstanceGroup) -> Option<&'a Value> {
+    scenario.aws.as_ref()?["aws_s3_object"][format!("nodeupscript-{}", group.name())].get("user_data")
 }
 
 /// The values in user data, in the form that the scenarios record them in.
