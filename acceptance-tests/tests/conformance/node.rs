@@ -78,7 +78,8 @@ fn launched_with<'a>(
 }
 
 fn karpenter_script<'a>(scenario: &'a Scenario, group: &InstanceGroup) -> Option<&'a Value> {
-    scenario.aws.as_ref()?["aws_s3_object"][format!("nodeupscript-{}", group.name())].get("user_data")
+    scenario.aws.as_ref()?["aws_s3_object"][format!("nodeupscript-{}", group.name())]
+        .get("user_data")
 }
 
 /// The values in user data, in the form that the scenarios record them in.

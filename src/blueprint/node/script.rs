@@ -99,9 +99,14 @@ impl Script {
 
 /// Lists of plain URLs stay bare, which is how other tools expect to find them.
 fn quoted(value: &str) -> String {
-    match value.chars().all(|letter| letter.is_ascii_alphanumeric() || "+,-./:_".contains(letter)) {
-        true => value.to_owned(),
-        false => format!("'{}'", value.replace('\'', r"'\''")),
+    let special = ['\\', '"', '$', '`'];
+    if value.chars().all(|letter| letter.is_ascii_alphanumeric() || "+,-./:_".contains(letter)) {
+        value.to_owned()
+    } else if !value.contains(special) && !value.contains('\'') {
+        format!("'{value}'")
+    } else {
+        let escape = |text: String, letter: char| text.replace(letter, &format!("\\{letter}"));
+        format!("\"{}\"", special.into_iter().fold(value.to_owned(), escape))
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::*;
 use crate::facts::Facts;
-use crate::pki::{Keyset, Secret};
+use crate::pki::{CLUSTER_CA, Keyset, Secret};
 use crate::release::{KOPS_1_36, KubernetesVersion};
 use crate::spec::{Cluster, ClusterSpec, InstanceGroupSpec, Map, Metadata, SpecValue};
 
@@ -46,7 +46,7 @@ fn look_up_digests(mut model: Model) -> Model {
 
 fn boot(model: &Model, addresses: &[&str]) -> Boot {
     static KEYSET: LazyLock<Keyset> =
-        LazyLock::new(|| Keyset::generate("ca", Timestamp::now()).unwrap());
+        LazyLock::new(|| Keyset::generate(CLUSTER_CA, Timestamp::now()).unwrap());
     let keysets = keyset_names(model).into_iter().map(|name| (name, KEYSET.clone())).collect();
     let secrets = Map::from([("encryptionconfig".into(), Secret::new("abc"))]);
     Boot::new(
