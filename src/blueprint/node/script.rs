@@ -64,6 +64,12 @@ impl Script {
 
     /// Reads our script or kOps's. Anything else gives `None`.
     pub(super) fn read(text: &str) -> Option<Self> {
+        // Both end with nodeup. A script that someone has wrapped or added to is neither.
+        if !text.starts_with("#!/bin/bash\n")
+            || !text.trim_end().lines().last()?.contains("nodeup ")
+        {
+            return None;
+        }
         let mut script = Self::default();
         let (preamble, config) = match text.split_once(&format!("\n{CONFIG_START}")) {
             Some((preamble, rest)) => (preamble, rest.split_once(CONFIG_END)?.0.to_owned()),

@@ -262,6 +262,7 @@ fn user_data_is_compared_by_the_values_that_it_carries() {
         assert!(same(script, &script.replace("sleep 30", "sleep 31")));
         assert!(!same(script, &script.replace("eu-west-1", "eu-west-2")));
         assert!(!same(script, &script.replace(DIGEST, "22")));
+        assert!(!same(script, &format!("{script}reboot\n")));
         assert!(!same(script, ""));
     }
     assert!(!same(&plain, &plain.replace("NodeupConfigHash: ", "NodeupConfigHash: a")));
