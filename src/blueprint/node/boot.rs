@@ -98,7 +98,6 @@ fn startup_images(model: &Model) -> Result<BTreeSet<String>, Problem> {
     let prefixes = model.release.node.warm_pool_images.iter().map(|prefix| model.image(prefix));
     let prefixes = Vec::from_iter(prefixes);
     let kube_proxy = model.cluster.spec.kube_proxy.as_ref().map(|proxy| proxy.image.clone());
-    let images =
-        addons::images(model)?.into_iter().map(|image| model.image(&image)).chain(kube_proxy);
+    let images = addons::images(model)?.into_iter().chain(kube_proxy);
     Ok(images.filter(|image| prefixes.iter().any(|prefix| image.starts_with(prefix))).collect())
 }
