@@ -2,7 +2,7 @@
 
 use rmpv::Value as Packed;
 
-use super::schema::{Form, Type};
+use super::schema::Type;
 use super::value::Value;
 use super::wire::Encoded;
 use crate::problem::Problem;
@@ -70,7 +70,7 @@ pub fn conform(value: Value, r#type: &Type) -> Result<Value, Problem> {
         | (value @ (Value::Integer(_) | Value::Decimal(_)), Type::Number)
         | (value @ Value::String(_), Type::String) => value,
         (Value::String(text), Type::Number) if text.parse::<f64>().is_ok() => number(text),
-        (Value::List(items), Type::List(inner)) => {
+        (Value::List(items), Type::List(inner) | Type::Set(inner)) => {
             let item = |(index, item)| conform(item, inner).map_err(|problem| problem.under(index));
             Value::List(items.into_iter().enumerate().map(item).collect::<Result<_, _>>()?)
         }
@@ -96,24 +96,9 @@ pub fn conform(value: Value, r#type: &Type) -> Result<Value, Problem> {
     })
 }
 
-/// Takes out the attributes that may be in neither a plan nor a state.
-pub fn clear_write_only(value: &mut Value, r#type: &Type) {
-    match value {
-        Value::List(blocks) => blocks.iter_mut().for_each(|body| clear_write_only(body, r#type)),
-        Value::Map(members) => members.retain(|name, value| match r#type.member(name) {
-            Some(member) if member.is_block() => {
-                clear_write_only(value, &member.r#type);
-                true
-            }
-            member => member.is_none_or(|member| member.form != Form::WriteOnly),
-        }),
-        _ => {}
-    }
-}
-
 fn pack(value: &Value, r#type: &Type) -> Packed {
     let inner = match r#type {
-        Type::List(inner) | Type::Map(inner) => inner,
+        Type::List(inner) | Type::Set(inner) | Type::Map(inner) => inner,
         other => other,
     };
     match (value, r#type) {
@@ -166,7 +151,9 @@ mod tests {
             ]
             .boxed(),
             Type::String => any::<String>().prop_map(Value::String).boxed(),
-            Type::List(item) => vec(values_of(item), 0..3).prop_map(Value::List).boxed(),
+            Type::List(item) | Type::Set(item) => {
+                vec(values_of(item), 0..3).prop_map(Value::List).boxed()
+            }
             Type::Map(item) => btree_map(".*", values_of(item), 0..3).prop_map(Value::Map).boxed(),
             Type::Object(members) => {
                 let member = |member: &Member| (Just(member.name), values_of(&member.r#type));

@@ -1,6 +1,7 @@
 //! Log lines for `TF_LOG`. Terraform reads them from stderr, and takes the level from a prefix.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
@@ -8,6 +9,12 @@ use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
+
+static NO_DEBUG_LINES: AtomicBool = AtomicBool::new(false);
+
+pub fn silence_debug_lines() {
+    NO_DEBUG_LINES.store(true, Ordering::Relaxed);
+}
 
 pub fn start() {
     // Libraries log requests and credentials, so only this crate is heard.
@@ -30,8 +37,12 @@ where
         mut writer: Writer<'_>,
         event: &Event<'_>,
     ) -> fmt::Result {
+        let level = event.metadata().level();
+        if *level == Level::DEBUG && NO_DEBUG_LINES.load(Ordering::Relaxed) {
+            return Ok(());
+        }
         let mut text = String::new();
         context.format_fields(Writer::new(&mut text), event)?;
-        text.lines().try_for_each(|line| writeln!(writer, "[{}] {line}", event.metadata().level()))
+        text.lines().try_for_each(|line| writeln!(writer, "[{level}] {line}"))
     }
 }

@@ -12,6 +12,7 @@ mod value;
 use std::collections::BTreeMap;
 
 pub use diagnostic::{Diagnostic, Failure, Outcome};
+pub use logging::silence_debug_lines;
 pub use process::serve;
 pub use schema::{Form, Member, Schema, Type};
 pub use tonic::async_trait;
@@ -45,10 +46,18 @@ pub trait Configurable: Send + Sync {
 
 pub trait ProviderBlock: Configurable {
     /// During a plan, the configuration may hold unknowns.
-    fn configure(&self, config: &Value, warnings: &mut Vec<Diagnostic>) -> Outcome<()>;
+    fn configure(&self, config: &Value) -> Outcome<()>;
 
     /// Asks the calls in progress to end at their next safe point.
     fn stop(&self);
+}
+
+pub struct Proposal {
+    /// Null for a create.
+    pub prior: Value,
+    pub config: Value,
+    /// Whether another provider made the last change to the object.
+    pub inherited: bool,
 }
 
 pub struct Plan {
@@ -69,7 +78,7 @@ pub struct Change {
 #[async_trait]
 pub trait Resource: Configurable {
     /// Turns state of an earlier schema version, or of another provider, into today's.
-    fn upgrade(&self, version: i64, stored: Value) -> Outcome<Value>;
+    fn upgrade(&self, stored: Value) -> Value;
 
     /// The least state from which [`Self::read`] can find the object.
     fn import(&self, id: &str) -> Outcome<Value>;
@@ -77,13 +86,7 @@ pub trait Resource: Configurable {
     /// Null if the object is gone.
     async fn read(&self, state: &Value, warnings: &mut Vec<Diagnostic>) -> Outcome<Value>;
 
-    /// `prior` is null for a create.
-    async fn plan(
-        &self,
-        prior: &Value,
-        config: &Value,
-        warnings: &mut Vec<Diagnostic>,
-    ) -> Outcome<Plan>;
+    async fn plan(&self, proposal: &Proposal, warnings: &mut Vec<Diagnostic>) -> Outcome<Plan>;
 
     async fn plan_delete(&self, _prior: &Value, _warnings: &mut Vec<Diagnostic>) -> Outcome<()> {
         Ok(())

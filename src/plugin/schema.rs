@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::value::Value;
 use super::wire;
 use crate::problem::{Path, Step};
 
@@ -11,6 +12,7 @@ pub enum Type {
     Number,
     String,
     List(Box<Type>),
+    Set(Box<Type>),
     Map(Box<Type>),
     Object(Vec<Member>),
 }
@@ -65,8 +67,31 @@ impl Type {
         }
     }
 
+    pub fn members_mut(&mut self) -> Option<&mut Vec<Member>> {
+        match self {
+            Self::Object(members) => Some(members),
+            Self::List(item) => item.members_mut(),
+            _ => None,
+        }
+    }
+
     pub fn member(&self, name: &str) -> Option<&Member> {
         self.members().iter().find(|member| member.name == name)
+    }
+
+    /// Takes out the attributes that may be in neither a plan nor a state.
+    pub fn clear_write_only(&self, value: &mut Value) {
+        match value {
+            Value::List(blocks) => blocks.iter_mut().for_each(|body| self.clear_write_only(body)),
+            Value::Map(members) => members.retain(|name, value| match self.member(name) {
+                Some(member) if member.is_block() => {
+                    member.r#type.clear_write_only(value);
+                    true
+                }
+                member => member.is_none_or(|member| member.form != Form::WriteOnly),
+            }),
+            _ => {}
+        }
     }
 
     pub(super) fn to_wire(&self) -> Vec<u8> {
@@ -79,6 +104,7 @@ impl Type {
             Self::Number => json!("number"),
             Self::String => json!("string"),
             Self::List(item) => json!(["list", item.to_json()]),
+            Self::Set(item) => json!(["set", item.to_json()]),
             Self::Map(item) => json!(["map", item.to_json()]),
             Self::Object(members) => {
                 let types = members.iter().map(|member| (member.name, member.r#type.to_json()));

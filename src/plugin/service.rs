@@ -9,8 +9,8 @@ use tonic::{Request, Response, Status};
 use super::wire::diagnostic::Severity;
 use super::wire::{self, Encoded};
 use super::{
-    Change, Configurable, DataSource, Diagnostic, Failure, Function, Outcome, Plan, Provider,
-    Resource, Type, Value, codec,
+    Change, Configurable, DataSource, Diagnostic, Failure, Function, Outcome, Plan, Proposal,
+    Provider, Resource, Type, Value, codec,
 };
 
 pub struct Service(pub Provider);
@@ -47,11 +47,13 @@ impl wire::provider_server::Provider for Service {
         &self,
         request: Request<wire::ConfigureRequest>,
     ) -> Reply<wire::DiagnosticsReply> {
-        let (block, mut warnings) = (&*self.0.block, Vec::new());
+        let block = &*self.0.block;
         let call = Call::on(block);
         let config = call.decode(&request.get_ref().config)?;
-        let outcome = guarded(async { block.configure(&config, &mut warnings) }).await;
-        Ok(Response::new(wire::DiagnosticsReply { diagnostics: call.report(outcome, warnings).1 }))
+        let outcome = guarded(async { block.configure(&config) }).await;
+        Ok(Response::new(wire::DiagnosticsReply {
+            diagnostics: call.report(outcome, Vec::new()).1,
+        }))
     }
 
     async fn stop(&self, _: Request<wire::Nothing>) -> Reply<wire::Nothing> {
@@ -79,7 +81,7 @@ impl wire::provider_server::Provider for Service {
     async fn move_resource_state(
         &self,
         request: Request<wire::MoveRequest>,
-    ) -> Reply<wire::StateReply> {
+    ) -> Reply<wire::ResourceReply> {
         let request = request.into_inner();
         let (from, to) = (&request.source_type_name, &request.type_name);
         let resource = find(&self.0.resources, to)?;
@@ -90,7 +92,13 @@ impl wire::provider_server::Provider for Service {
             }
             upgrade(resource, request.source_version, request.source_state)
         });
-        Ok(Response::new(Call::on(resource).state(moved.await, Vec::new())))
+        let wire::StateReply { state, diagnostics } =
+            Call::on(resource).state(moved.await, Vec::new());
+        Ok(Response::new(wire::ResourceReply {
+            state,
+            diagnostics,
+            private: request.source_private,
+        }))
     }
 
     async fn import_resource_state(
@@ -105,13 +113,17 @@ impl wire::provider_server::Provider for Service {
         Ok(Response::new(wire::ImportReply { resources: Vec::from_iter(imported), diagnostics }))
     }
 
-    async fn read_resource(&self, request: Request<wire::ReadRequest>) -> Reply<wire::StateReply> {
+    async fn read_resource(
+        &self,
+        request: Request<wire::ReadRequest>,
+    ) -> Reply<wire::ResourceReply> {
         let request = request.into_inner();
         let resource = find(&self.0.resources, &request.type_name)?;
         let (call, mut warnings) = (Call::on(resource), Vec::new());
         let state = call.decode(&request.state)?;
         let outcome = guarded(resource.read(&state, &mut warnings)).await;
-        Ok(Response::new(call.state(outcome, warnings)))
+        let wire::StateReply { state, diagnostics } = call.state(outcome, warnings);
+        Ok(Response::new(wire::ResourceReply { state, diagnostics, private: request.private }))
     }
 
     async fn plan_resource_change(
@@ -122,12 +134,14 @@ impl wire::provider_server::Provider for Service {
         let resource = find(&self.0.resources, &request.type_name)?;
         let (call, mut warnings) = (Call::on(resource), Vec::new());
         let (prior, config) = (call.decode(&request.prior)?, call.decode(&request.config)?);
+        // This provider keeps no private data, so any that there is was left by another.
+        let inherited = !request.private.is_empty();
         let outcome = guarded(async {
             if config.is_null() {
                 resource.plan_delete(&prior, &mut warnings).await?;
                 return Ok(Plan { state: Value::Null, replace: Vec::new() });
             }
-            resource.plan(&prior, &config, &mut warnings).await
+            resource.plan(&Proposal { prior, config, inherited }, &mut warnings).await
         });
         let (plan, diagnostics) = call.report(outcome.await, warnings);
         let (planned, replace) = plan.map(|plan| (call.encode(plan.state), plan.replace)).unzip();
@@ -236,8 +250,7 @@ impl<'a> Call<'a> {
             .map_err(|problem| Status::invalid_argument(format!("the value sent {problem}")))
     }
 
-    fn encode(self, mut value: Value) -> Encoded {
-        codec::clear_write_only(&mut value, self.0);
+    fn encode(self, value: Value) -> Encoded {
         codec::encode(&value, self.0)
     }
 
@@ -333,7 +346,7 @@ fn upgrade(
     let schema = resource.schema();
     let mut state = codec::parse_json(&stored.unwrap_or_default().json).map_err(unreadable)?;
     if version != schema.version {
-        state = resource.upgrade(version, state)?;
+        state = resource.upgrade(state);
     }
     Ok(codec::conform(state, &schema.r#type).map_err(unreadable)?)
 }

@@ -66,6 +66,11 @@ impl Value {
         self
     }
 
+    /// Sets each member that `other` has.
+    pub fn with_all(self, other: &Value) -> Self {
+        other.entries().fold(self, |object, (name, value)| object.with(name, value))
+    }
+
     pub fn take(&mut self, name: &str) -> Value {
         match self {
             Self::Map(members) => members.remove(name).unwrap_or_default(),
@@ -107,6 +112,16 @@ impl Value {
 
     pub fn is_null(&self) -> bool {
         *self == Self::Null
+    }
+
+    /// Whether the value is null, `false`, `0` or empty.
+    pub fn is_zero(&self) -> bool {
+        match self {
+            Self::String(text) => text.is_empty(),
+            Self::List(items) => items.is_empty(),
+            Self::Map(entries) => entries.is_empty(),
+            other => matches!(other, Self::Null | Self::Bool(false) | Self::Integer(0)),
+        }
     }
 
     /// Whether no part of the value is unknown.
