@@ -1,0 +1,1 @@
+"""Simulated nodes, on a real Kubernetes API server."""

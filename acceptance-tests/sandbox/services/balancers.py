@@ -1,0 +1,151 @@
+"""Load balancers that take time, have network interfaces, and drain their targets."""
+
+from collections import defaultdict
+
+from moto.elbv2.models import elbv2_backends
+
+from ..account import Account, Handlers
+from ..call import ACCOUNT_ID, AwsError, Call, Json
+from ..emulator import moto
+from . import network
+
+handlers = Handlers()
+
+
+class Targets(defaultdict[str, dict[str, str]]):
+    """The state of each instance in each target group."""
+
+    def __init__(self) -> None:
+        super().__init__(dict)
+
+
+def load_balancers(account: Account, region: str) -> list[Json]:
+    return list(account.ask("elbv2:DescribeLoadBalancers", region)["LoadBalancers"])
+
+
+def classic_load_balancers(account: Account, region: str) -> list[Json]:
+    return list(account.ask("elb:DescribeLoadBalancers", region)["LoadBalancerDescriptions"])
+
+
+def occupy(account: Account, call: Call, name: str, subnet_ids: list[str]) -> None:
+    """Records what a new balancer uses, and gives it an interface in each subnet."""
+    groups = call.params.get("SecurityGroups", [])
+    used = {*subnet_ids, *groups}
+    for subnet_id in subnet_ids:
+        interface = account.ask(
+            "ec2:CreateNetworkInterface", call.region, SubnetId=subnet_id, Description=f"ELB {name}"
+        )["NetworkInterface"]
+        if call.params.get("Scheme") != "internal":
+            used.add(f"public/{interface['VpcId']}")
+    account.state(network.Users)[name] = used
+
+
+def vacate(account: Account, call: Call, name: str) -> None:
+    def finish() -> None:
+        account.state(network.Users).pop(name, None)
+        conditions = {"description": f"ELB {name}"}
+        for interface in network.describe(account, call.region, "NetworkInterfaces", conditions):
+            interface_id = interface["NetworkInterfaceId"]
+            account.ask("ec2:DeleteNetworkInterface", call.region, NetworkInterfaceId=interface_id)
+
+    account.later(call, finish)
+
+
+def require_gateway(account: Account, call: Call, subnet_ids: list[str]) -> None:
+    vpc_id = network.subnet(account, call.region, subnet_ids[0])["VpcId"]
+    public = call.params.get("Scheme") != "internal"
+    if public and not network.has_internet_gateway(account, call.region, vpc_id):
+        raise AwsError("InvalidSubnet", f"VPC {vpc_id} has no internet gateway")
+
+
+@handlers.on("elbv2:CreateLoadBalancer")
+def create_load_balancer(account: Account, call: Call) -> Json:
+    mapped = [mapping["SubnetId"] for mapping in call.params.get("SubnetMappings", [])]
+    subnet_ids = call.params.get("Subnets") or mapped
+    for other in load_balancers(account, call.region):
+        if other["LoadBalancerName"] != call.params["Name"]:
+            continue
+        # A repeat with the same settings succeeds.
+        if {zone["SubnetId"] for zone in other["AvailabilityZones"]} == set(subnet_ids):
+            return {"LoadBalancers": [other]}
+        raise AwsError("DuplicateLoadBalancerName", "A load balancer with the same name exists")
+    require_gateway(account, call, subnet_ids)
+    [created] = moto(call.without("Tags"))["LoadBalancers"]
+    known = elbv2_backends[ACCOUNT_ID][call.region].load_balancers
+    balancer = known.pop(created["LoadBalancerArn"])
+    if created["Type"] == "network":
+        balancer.arn = balancer.arn.replace("/app/", "/net/")
+    known[balancer.arn] = balancer
+    if tags := call.params.get("Tags"):
+        account.ask("elbv2:AddTags", call.region, ResourceArns=[balancer.arn], Tags=tags)
+    occupy(account, call, balancer.arn.split("/", 1)[1], subnet_ids)
+    account.unsettle(call, balancer.arn)
+    return account.ask("elbv2:DescribeLoadBalancers", call.region, LoadBalancerArns=[balancer.arn])
+
+
+@handlers.on("elbv2:DescribeLoadBalancers")
+def describe_load_balancers(account: Account, call: Call) -> Json:
+    result = moto(call)
+    for balancer in result["LoadBalancers"]:
+        ready = account.is_settled(balancer["LoadBalancerArn"])
+        balancer["State"] = {"Code": "active" if ready else "provisioning"}
+    return result
+
+
+@handlers.on("elbv2:DeleteLoadBalancer")
+def delete_load_balancer(account: Account, call: Call) -> Json:
+    result = moto(call)
+    vacate(account, call, call.params["LoadBalancerArn"].split("/", 1)[1])
+    return result
+
+
+@handlers.on("elb:CreateLoadBalancer")
+def create_classic_load_balancer(account: Account, call: Call) -> Json:
+    require_gateway(account, call, call.params["Subnets"])
+    result = moto(call)
+    occupy(account, call, call.params["LoadBalancerName"], call.params["Subnets"])
+    return result
+
+
+@handlers.on("elb:DeleteLoadBalancer")
+def delete_classic_load_balancer(account: Account, call: Call) -> Json:
+    result = moto(call)
+    vacate(account, call, call.params["LoadBalancerName"])
+    return result
+
+
+def targets_of(account: Account, call: Call) -> dict[str, str]:
+    arn = call.params["TargetGroupArn"]
+    account.ask("elbv2:DescribeTargetGroups", call.region, TargetGroupArns=[arn])
+    return account.state(Targets)[arn]
+
+
+@handlers.on("elbv2:RegisterTargets")
+def register_targets(account: Account, call: Call) -> Json:
+    targets_of(account, call).update({item["Id"]: "healthy" for item in call.params["Targets"]})
+    return {}
+
+
+@handlers.on("elbv2:DeregisterTargets")
+def deregister_targets(account: Account, call: Call) -> Json:
+    targets = targets_of(account, call)
+    leaving = [item["Id"] for item in call.params["Targets"] if item["Id"] in targets]
+    targets.update(dict.fromkeys(leaving, "draining"))
+    account.later(call, lambda: [targets.pop(target, None) for target in leaving])
+    return {}
+
+
+@handlers.on("elbv2:DescribeTargetHealth")
+def describe_target_health(account: Account, call: Call) -> Json:
+    targets = targets_of(account, call)
+    asked = [item["Id"] for item in call.params.get("Targets", [])] or list(targets)
+    unused = {"State": "unused", "Reason": "Target.NotRegistered"}
+    return {
+        "TargetHealthDescriptions": [
+            {
+                "Target": {"Id": target},
+                "TargetHealth": {"State": targets[target]} if target in targets else unused,
+            }
+            for target in asked
+        ]
+    }

@@ -1,0 +1,48 @@
+"""Route 53 keeps names in lower case with a final dot, and applies a batch whole or not at all."""
+
+import copy
+
+from ..account import Account, Handlers
+from ..call import AwsError, Call, Json
+from ..emulator import moto
+
+handlers = Handlers()
+
+
+def absolute(name: str) -> str:
+    return name.lower().rstrip(".") + "."
+
+
+def records(account: Account, zone_id: str) -> list[Json]:
+    listing = account.ask("route53:ListResourceRecordSets", HostedZoneId=zone_id, MaxItems="100000")
+    return list(listing["ResourceRecordSets"])
+
+
+def zones(account: Account) -> dict[str, Json]:
+    listed = account.ask("route53:ListHostedZones")["HostedZones"]
+    return {zone["Id"].rsplit("/")[-1]: zone for zone in listed}
+
+
+@handlers.on("route53:ChangeResourceRecordSets")
+def change_records(account: Account, call: Call) -> Json:
+    batch = copy.deepcopy(call.params["ChangeBatch"])
+    present = {identity(record) for record in records(account, call.params["HostedZoneId"])}
+    for change in batch["Changes"]:
+        record = change["ResourceRecordSet"]
+        record["Name"] = absolute(record["Name"])
+        if alias := record.get("AliasTarget"):
+            alias["DNSName"] = absolute(alias["DNSName"])
+        exists = identity(record) in present
+        if (change["Action"], exists) in (("CREATE", True), ("DELETE", False)):
+            message = (
+                f"[Tried to {change['Action'].lower()} resource record set "
+                f"[name='{record['Name']}', type='{record['Type']}'] "
+                f"but it {'already exists' if exists else 'was not found'}]"
+            )
+            raise AwsError("InvalidChangeBatch", message)
+        (present.discard if change["Action"] == "DELETE" else present.add)(identity(record))
+    return moto(call.having(ChangeBatch=batch))
+
+
+def identity(record: Json) -> tuple[str, str, str | None]:
+    return record["Name"], record["Type"], record.get("SetIdentifier")
