@@ -134,8 +134,7 @@ class Account:
                 if key.endswith("Id") and EC2_ID.fullmatch(value) and value not in given:
                     self.unsettle(call, value)
                     break
-        conditions = call.params.get("Filters", []) + call.params.get("Filter", [])
-        if not self._unsettled or not any(c["Name"].startswith("tag") for c in conditions):
+        if not self._unsettled or not any(c["Name"].startswith("tag") for c in call.filters):
             return result
         return {
             key: [item for item in items if self._is_visible(item)]

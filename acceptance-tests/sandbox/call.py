@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from typing import Any
 
 from moto.core.exceptions import ServiceException
@@ -38,6 +39,10 @@ class Call:
     def write(self) -> bool:
         return not self.action.startswith(READ_VERBS)
 
+    @property
+    def filters(self) -> list[Json]:
+        return [*self.params.get("Filters", []), *self.params.get("Filter", [])]
+
     def having(self, **params: Any) -> "Call":
         return replace(self, params=self.params | params)
 
@@ -55,3 +60,22 @@ def tag_map(tags: Iterable[Json]) -> dict[str, str]:
 
 def tag_list(tags: Mapping[str, str]) -> list[Json]:
     return [{"Key": key, "Value": value} for key, value in tags.items()]
+
+
+def passes_filters(call: Call, item: Json, fields: dict[str, str]) -> bool:
+    """Filters by tag, and by the given fields, for the lists where moto has none."""
+    tags = tag_map(item.get("Tags", []))
+
+    def values(name: str) -> list[str]:
+        if name.startswith("tag:"):
+            return [tags[name[4:]]] if name[4:] in tags else []
+        if name in fields:
+            return [item[fields[name]]]
+        if name in ("tag-key", "tag-value"):
+            return list(tags if name == "tag-key" else tags.values())
+        raise AwsError("InvalidParameterValue", f"The filter '{name}' is invalid")
+
+    return all(
+        any(fnmatchcase(value, want) for value in values(rule["Name"]) for want in rule["Values"])
+        for rule in call.filters
+    )

@@ -127,7 +127,9 @@ class Control:
     def waiting_instances(self, cluster: str) -> list[str]:
         return list(self._simulator.cluster(cluster).waiting.values())
 
-    def run_workload(self, cluster: str, name: str, replicas: int, min_available: int | None) -> None:
+    def run_workload(
+        self, cluster: str, name: str, replicas: int, min_available: int | None
+    ) -> None:
         self._simulator.cluster(cluster).run_workload(Workload(name, replicas, min_available))
 
     def allow_joining(self, cluster: str, group: str, allowed: bool) -> None:

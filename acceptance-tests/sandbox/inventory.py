@@ -76,8 +76,10 @@ def ec2_items(account: Account, region: str) -> Iterator[Item]:
     rules = listed("SecurityGroupRules")
     for kind, (plural, id_member) in EC2_KINDS.items():
         for item in listed(plural):
-            item_id, tags = item[id_member], tag_map(item.get("Tags", item.get("TagSet", [])))
-            own_name = item.get("GroupName") or item.get("KeyName") or item.get("LaunchTemplateName")
+            item_id, tags = item[id_member], tag_map(item.get("Tags", []))
+            own_name = (
+                item.get("GroupName") or item.get("KeyName") or item.get("LaunchTemplateName")
+            )
             name = own_name or tags.get("Name", "unnamed")
             if item.get("State") in ("deleted", "failed") or (default in str(item) and not tags):
                 continue
@@ -145,7 +147,9 @@ def identity_items(account: Account) -> Iterator[Item]:
         found = account.ask("iam:GetInstanceProfile", InstanceProfileName=name)
         yield "instance-profile", "", name, found["InstanceProfile"]
     for provider in account.ask("iam:ListOpenIDConnectProviders")["OpenIDConnectProviderList"]:
-        found = account.ask("iam:GetOpenIDConnectProvider", OpenIDConnectProviderArn=provider["Arn"])
+        found = account.ask(
+            "iam:GetOpenIDConnectProvider", OpenIDConnectProviderArn=provider["Arn"]
+        )
         yield "oidc-provider", "", found["Url"], found
 
 

@@ -19,7 +19,7 @@ def check(call: Call) -> None:
         check_value(call, call.params, shape, call.action)
     if call.service != "ec2":
         return
-    if sum(len(c.get("Values", [])) for c in call.params.get("Filters", [])) > MAX_FILTER_VALUES:
+    if sum(len(c.get("Values", [])) for c in call.filters) > MAX_FILTER_VALUES:
         raise AwsError("FilterLimitExceeded", "The maximum number of filter values is 200")
     if "MaxResults" in call.params and any(call.params.get(ids) for ids in UNPAGED_IDS):
         raise AwsError("InvalidParameterCombination", "Ids cannot be used with maxResults")

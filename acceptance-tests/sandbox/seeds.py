@@ -43,7 +43,9 @@ def seed_images(account: Account) -> None:
     images = []
     for folder, code_name, version, date in UBUNTU_BUILDS:
         for architecture, ec2_architecture in (("amd64", "x86_64"), ("arm64", "arm64")):
-            name = f"ubuntu/images/{folder}/ubuntu-{code_name}-{version}-{architecture}-server-{date}"
+            name = (
+                f"ubuntu/images/{folder}/ubuntu-{code_name}-{version}-{architecture}-server-{date}"
+            )
             image_id = "ami-" + hashlib.sha256(name.encode()).hexdigest()[:17]
             images.append(
                 {

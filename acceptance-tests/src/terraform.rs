@@ -15,6 +15,9 @@ use crate::{Call, Principal, Sandbox, eventually, provider_binary, repository, t
 const SOURCE: &str = "terraform-kops/kops";
 const APPLY: &[&str] = &["apply", "-auto-approve"];
 
+/// The part of an updater's body that lets it run in a sandbox without nodes.
+pub const WITHOUT_NODES: &str = "validate {\nskip = true\n}\nrolling_update {\nskip = true\n}\n";
+
 #[derive(Clone, Copy, Debug)]
 pub enum Cli {
     Terraform,
@@ -113,6 +116,21 @@ impl Workspace {
     /// Sets the input variables from a JSON object.
     pub fn set_variables(&self, variables: &Value) -> Result<()> {
         self.write("terraform.tfvars.json", &variables.to_string())
+    }
+
+    /// Writes `cluster.yaml`, and a `main.tf` that makes `kops_cluster.this`, one
+    /// `kops_instance_group.this["<name>"]` for each of its groups, and `kops_cluster_updater.this`
+    /// with `updater` added to its body.
+    pub fn write_manifest(&self, yaml: &str, updater: &str) -> Result<()> {
+        self.write("cluster.yaml", yaml)?;
+        self.write("main.tf", &include_str!("manifest.tf").replace("# updater", updater))
+    }
+
+    /// Copies in the files of `examples/<name>`, with an updater that needs no nodes.
+    pub fn copy_example_without_nodes(&self, name: &str) -> Result<()> {
+        self.copy_example(name)?;
+        let updater = format!("resource \"kops_cluster_updater\" \"this\" {{\n{WITHOUT_NODES}}}\n");
+        self.write("updater_override.tf", &updater)
     }
 
     /// Copies in the files of `examples/<name>`.

@@ -80,8 +80,10 @@ class ApiServer:
             .serial_number(x509.random_serial_number())
             .not_valid_before(now - timedelta(days=2))
             .not_valid_after(now + timedelta(days=365))
-            .add_extension(x509.SubjectAlternativeName(map(general_name, filter(None, names))), False)
-            .add_extension(x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.SERVER_AUTH]), False)
+            .add_extension(
+                x509.SubjectAlternativeName(map(general_name, filter(None, names))), False
+            )
+            .add_extension(x509.ExtendedKeyUsage([x509.oid.ExtendedKeyUsageOID.SERVER_AUTH]), False)
             .sign(signer, hashes.SHA256())
             .public_bytes(serialization.Encoding.PEM)
         )
@@ -135,7 +137,9 @@ class ApiServer:
 
     def is_ready(self) -> bool:
         try:
-            self.request("GET", "/apis/scheduling.k8s.io/v1/priorityclasses/system-cluster-critical")
+            self.request(
+                "GET", "/apis/scheduling.k8s.io/v1/priorityclasses/system-cluster-critical"
+            )
             self.request("GET", "/api/v1/namespaces/kube-system")
             self.request("GET", "/api/v1/namespaces/default")
         except (OSError, Refused):

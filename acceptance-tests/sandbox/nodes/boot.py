@@ -74,7 +74,7 @@ def boot(machine: Machine, control_plane: Boot | None) -> Boot:
         raise CannotJoin(f"nodeup knows no role {role}")
     if role != "ControlPlane" and control_plane is None:
         raise CannotJoin("no control-plane node is running")
-    base = given.get("ConfigBase")
+    base = given.get("ConfigBase", "")
     if not base and control_plane:
         base, group = control_plane.base, machine.tags.get("kops.k8s.io/instancegroup")
     text = stored(f"{base}/igconfig/{ROLE_FOLDERS[role]}/{group}/nodeupconfig.yaml")

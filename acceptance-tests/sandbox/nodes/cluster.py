@@ -66,7 +66,9 @@ class Cluster:
 
     def _report_ready(self, node: str, ready: bool) -> None:
         conditions = [{"type": "Ready", "status": str(ready)}]
-        self.api.request("PATCH", f"/api/v1/nodes/{node}/status", {"status": {"conditions": conditions}})
+        self.api.request(
+            "PATCH", f"/api/v1/nodes/{node}/status", {"status": {"conditions": conditions}}
+        )
 
     def reconcile(self, booted: list[Machine]) -> None:
         with self._lock:
@@ -125,7 +127,9 @@ class Cluster:
     def _reconcile_objects(self) -> None:
         # Read before the lists, which then hold all that was done before an instance ended.
         ended = [m for m in self.members.values() if m.machine.state != "running"]
-        nodes = {n["metadata"]["name"]: n for n in self.api.request("GET", "/api/v1/nodes")["items"]}
+        nodes = {
+            n["metadata"]["name"]: n for n in self.api.request("GET", "/api/v1/nodes")["items"]
+        }
         all_pods = self.api.request("GET", "/api/v1/pods")["items"]
         for name, member in self.members.items():
             cordoned = nodes[name]["spec"].get("unschedulable", False) if name in nodes else None

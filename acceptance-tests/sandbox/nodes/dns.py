@@ -48,7 +48,9 @@ def instances_behind(account: Account, host: str) -> set[str]:
 
 
 def healthy_targets(account: Account, region: str, balancer: str) -> set[str]:
-    listeners = account.ask("elbv2:DescribeListeners", region, LoadBalancerArn=balancer)["Listeners"]
+    listeners = account.ask("elbv2:DescribeListeners", region, LoadBalancerArn=balancer)[
+        "Listeners"
+    ]
     return {
         instance
         for listener in listeners

@@ -41,7 +41,10 @@ class Workload:
 
     def _owns(self, pod: Json) -> bool:
         metadata = pod["metadata"]
-        return self.owner in metadata.get("ownerReferences", []) and "deletionTimestamp" not in metadata
+        return (
+            self.owner in metadata.get("ownerReferences", [])
+            and "deletionTimestamp" not in metadata
+        )
 
     def _reconcile_budget(self, api: ApiServer) -> None:
         path = f"{BUDGETS}/{self.name}"
@@ -58,7 +61,9 @@ class Workload:
         else:
             budget = found[0]
         # Listed after the budget was read, so an eviction in between makes the write conflict.
-        listed = api.request("GET", f"/api/v1/namespaces/default/pods?labelSelector=app={self.name}")
+        listed = api.request(
+            "GET", f"/api/v1/namespaces/default/pods?labelSelector=app={self.name}"
+        )
         running = {pod["metadata"]["name"] for pod in listed["items"] if self._owns(pod)}
         evicted = budget["status"].get("disruptedPods", {})
         healthy = len(running - evicted.keys())

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timezone
 
 from ..account import Account, Handlers
-from ..call import ACCOUNT_ID, AwsError, Call, Json, tag_map
+from ..call import ACCOUNT_ID, AwsError, Call, Json, passes_filters, tag_map
 from . import balancers, compute, iam, network
 from .compute import Machine
 
@@ -158,7 +158,10 @@ def set_registered(
     for balancer in balancers.classic_load_balancers(account, group.region):
         if (name := balancer["LoadBalancerName"]) in attached["LoadBalancerNames"]:
             account.ask(
-                f"elb:{action}LoadBalancer", group.region, LoadBalancerName=name, Instances=instances
+                f"elb:{action}LoadBalancer",
+                group.region,
+                LoadBalancerName=name,
+                Instances=instances,
             )
 
 
@@ -220,7 +223,8 @@ def changed_settings(account: Account, call: Call, before: Json) -> Json:
     low, high = settings["MinSize"], settings["MaxSize"]
     if not low <= changes.get("DesiredCapacity", low) <= high:
         raise invalid(f"Desired capacity must be between the min size:{low} and max size:{high}")
-    settings["DesiredCapacity"] = min(max(settings.get("DesiredCapacity", low), low), high)
+    desired: int = settings.get("DesiredCapacity", 0)
+    settings["DesiredCapacity"] = min(max(desired, low), high)
     return settings
 
 
@@ -296,7 +300,7 @@ def delete_group(account: Account, call: Call) -> Json:
 def describe_groups(account: Account, call: Call) -> Json:
     names = call.params.get("AutoScalingGroupNames")
     groups = [g.describe() for g in groups_in(account, call.region) if not names or g.name in names]
-    return {"AutoScalingGroups": [g for g in groups if compute.passes_filters(call, g, {})]}
+    return {"AutoScalingGroups": [g for g in groups if passes_filters(call, g, {})]}
 
 
 @handlers.on("autoscaling:DescribeAutoScalingInstances")
@@ -317,11 +321,15 @@ def detach_instances(account: Account, call: Call) -> Json:
     members = {machine.id: machine for machine in group.members if machine.state == "running"}
     for instance_id in call.params["InstanceIds"]:
         if instance_id not in members:
-            raise invalid(f"The instance {instance_id} is not part of Auto Scaling group {group.name}.")
+            raise invalid(
+                f"The instance {instance_id} is not part of Auto Scaling group {group.name}."
+            )
     decrement(group, call, len(call.params["InstanceIds"]))
     for instance_id in call.params["InstanceIds"]:
         remove(account, group, members[instance_id])
-        account.ask("ec2:DeleteTags", call.region, Resources=[instance_id], Tags=[{"Key": GROUP_TAG}])
+        account.ask(
+            "ec2:DeleteTags", call.region, Resources=[instance_id], Tags=[{"Key": GROUP_TAG}]
+        )
     return {"Activities": []}
 
 
@@ -397,7 +405,9 @@ def change_processes(account: Account, call: Call) -> Json:
     present = [process["ProcessName"] for process in settings["SuspendedProcesses"]]
     suspend = call.action == "SuspendProcesses"
     changed = call.params.get("ScalingProcesses", ["Launch", "Terminate"] if suspend else present)
-    settings["SuspendedProcesses"] = [{"ProcessName": n} for n in toggled(present, changed, suspend)]
+    settings["SuspendedProcesses"] = [
+        {"ProcessName": n} for n in toggled(present, changed, suspend)
+    ]
     return {}
 
 

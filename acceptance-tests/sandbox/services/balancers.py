@@ -19,6 +19,10 @@ class Targets(defaultdict[str, dict[str, str]]):
         super().__init__(dict)
 
 
+class Addresses(dict[str, list[Json]]):
+    """The subnet mappings that each balancer was created with."""
+
+
 def load_balancers(account: Account, region: str) -> list[Json]:
     return list(account.ask("elbv2:DescribeLoadBalancers", region)["LoadBalancers"])
 
@@ -30,7 +34,8 @@ def classic_load_balancers(account: Account, region: str) -> list[Json]:
 def occupy(account: Account, call: Call, name: str, subnet_ids: list[str]) -> None:
     """Records what a new balancer uses, and gives it an interface in each subnet."""
     groups = call.params.get("SecurityGroups", [])
-    used = {*subnet_ids, *groups}
+    addresses = [item.get("AllocationId") for item in call.params.get("SubnetMappings", [])]
+    used = {*subnet_ids, *groups, *filter(None, addresses)}
     for subnet_id in subnet_ids:
         interface = account.ask(
             "ec2:CreateNetworkInterface", call.region, SubnetId=subnet_id, Description=f"ELB {name}"
@@ -70,12 +75,14 @@ def create_load_balancer(account: Account, call: Call) -> Json:
             return {"LoadBalancers": [other]}
         raise AwsError("DuplicateLoadBalancerName", "A load balancer with the same name exists")
     require_gateway(account, call, subnet_ids)
-    [created] = moto(call.without("Tags"))["LoadBalancers"]
+    scheme = call.params.get("Scheme", "internet-facing")
+    [created] = moto(call.without("Tags").having(Scheme=scheme))["LoadBalancers"]
     known = elbv2_backends[ACCOUNT_ID][call.region].load_balancers
     balancer = known.pop(created["LoadBalancerArn"])
     if created["Type"] == "network":
         balancer.arn = balancer.arn.replace("/app/", "/net/")
     known[balancer.arn] = balancer
+    account.state(Addresses)[balancer.arn] = call.params.get("SubnetMappings", [])
     if tags := call.params.get("Tags"):
         account.ask("elbv2:AddTags", call.region, ResourceArns=[balancer.arn], Tags=tags)
     occupy(account, call, balancer.arn.split("/", 1)[1], subnet_ids)
@@ -89,6 +96,21 @@ def describe_load_balancers(account: Account, call: Call) -> Json:
     for balancer in result["LoadBalancers"]:
         ready = account.is_settled(balancer["LoadBalancerArn"])
         balancer["State"] = {"Code": "active" if ready else "provisioning"}
+        for zone in balancer["AvailabilityZones"]:
+            zone["LoadBalancerAddresses"] = [
+                {key: value for key, value in mapping.items() if key != "SubnetId"}
+                for mapping in account.state(Addresses).get(balancer["LoadBalancerArn"], [])
+                if mapping["SubnetId"] == zone["SubnetId"] and len(mapping) > 1
+            ]
+    return result
+
+
+@handlers.on("elbv2:CreateListener", "elbv2:DescribeListeners", "elbv2:ModifyListener")
+def listeners(_: Account, call: Call) -> Json:
+    result = moto(call)
+    for listener in result["Listeners"]:
+        if listener["Protocol"] not in ("TLS", "HTTPS"):
+            listener.pop("SslPolicy", None)
     return result
 
 

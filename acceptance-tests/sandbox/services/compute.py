@@ -1,12 +1,12 @@
 """Launch templates, instances, volumes and key pairs."""
 
 import base64
+import hashlib
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 
 from ..account import Account, Handlers
-from ..call import AwsError, Call, Json, tag_list, tag_map
-from ..emulator import moto
+from ..call import AwsError, Call, Json, passes_filters, tag_list, tag_map
+from ..emulator import as_bytes, moto
 from . import network
 
 handlers = Handlers()
@@ -44,7 +44,9 @@ def template_version(account: Account, region: str, reference: Json) -> Json:
 
 
 def security_groups(data: Json) -> list[str]:
-    on_interfaces = [g for face in data.get("NetworkInterfaces", []) for g in face.get("Groups", [])]
+    on_interfaces = [
+        g for face in data.get("NetworkInterfaces", []) for g in face.get("Groups", [])
+    ]
     return [*data.get("SecurityGroupIds", []), *on_interfaces]
 
 
@@ -156,7 +158,10 @@ def terminate_instances(account: Account, call: Call) -> Json:
 
 @handlers.on("ec2:CreateLaunchTemplate", "ec2:CreateLaunchTemplateVersion")
 def create_template_version(_: Account, call: Call) -> Json:
-    if len(base64.b64decode(call.params["LaunchTemplateData"].get("UserData", ""))) > USER_DATA_SIZE:
+    if (
+        len(base64.b64decode(call.params["LaunchTemplateData"].get("UserData", "")))
+        > USER_DATA_SIZE
+    ):
         message = f"User data is limited to {USER_DATA_SIZE} bytes."
         raise AwsError("InvalidUserData.Malformed", message)
     return moto(call)
@@ -174,6 +179,18 @@ def describe_template_versions(_: Account, call: Call) -> Json:
     return result
 
 
+@handlers.on("ec2:ImportKeyPair")
+def import_key_pair(_: Account, call: Call) -> Json:
+    """An ED25519 key's fingerprint is a SHA-256, where moto gives every key an MD5."""
+    result = moto(call)
+    kind, key, *_comment = as_bytes(call.params["PublicKeyMaterial"]).split()
+    if kind == b"ssh-ed25519":
+        fingerprint = base64.b64encode(hashlib.sha256(base64.b64decode(key)).digest()).decode()
+        pair = network.backend(call.region).keypairs[result["KeyName"]]
+        pair.fingerprint = result["KeyFingerprint"] = fingerprint
+    return result
+
+
 @handlers.on("ec2:DeleteKeyPair")
 def delete_key_pair(account: Account, call: Call) -> Json:
     for pair in account.ask("ec2:DescribeKeyPairs", call.region)["KeyPairs"]:
@@ -187,22 +204,3 @@ def describe_key_pairs(_: Account, call: Call) -> Json:
     pairs = moto(call.without("Filters"))["KeyPairs"]
     fields = {"key-name": "KeyName", "key-pair-id": "KeyPairId", "fingerprint": "KeyFingerprint"}
     return {"KeyPairs": [pair for pair in pairs if passes_filters(call, pair, fields)]}
-
-
-def passes_filters(call: Call, item: Json, fields: dict[str, str]) -> bool:
-    """Filters by tag, and by the given fields, for the lists where moto has none."""
-    tags = tag_map(item.get("Tags", []))
-
-    def values(name: str) -> list[str]:
-        if name.startswith("tag:"):
-            return [tags[name[4:]]] if name[4:] in tags else []
-        if name in fields:
-            return [item[fields[name]]]
-        if name in ("tag-key", "tag-value"):
-            return list(tags if name == "tag-key" else tags.values())
-        raise AwsError("InvalidParameterValue", f"The filter '{name}' is invalid")
-
-    return all(
-        any(fnmatchcase(value, want) for value in values(rule["Name"]) for want in rule["Values"])
-        for rule in call.params.get("Filters", [])
-    )

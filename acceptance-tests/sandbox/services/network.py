@@ -7,7 +7,7 @@ from typing import Any
 from moto.ec2.models import ec2_backends
 
 from ..account import Account, Handlers
-from ..call import ACCOUNT_ID, AwsError, Call, Json, filters
+from ..call import ACCOUNT_ID, AwsError, Call, Json, filters, passes_filters
 from ..emulator import moto
 
 handlers = Handlers()
@@ -16,6 +16,12 @@ HOSTNAME_OPTIONS = {
     "PrivateDnsHostnameTypeOnLaunch": "HostnameType",
     "EnableResourceNameDnsARecordOnLaunch": "EnableResourceNameDnsARecord",
     "EnableResourceNameDnsAAAARecordOnLaunch": "EnableResourceNameDnsAAAARecord",
+}
+NAT_GATEWAY_FILTERS = {
+    "nat-gateway-id": "NatGatewayId",
+    "state": "State",
+    "subnet-id": "SubnetId",
+    "vpc-id": "VpcId",
 }
 PROTOCOLS_WITH_PORTS = ("tcp", "udp", "icmp", "icmpv6", "6", "17", "1", "58")
 
@@ -63,7 +69,9 @@ def has_internet_gateway(account: Account, region: str, vpc_id: str) -> bool:
 def modify_subnet(account: Account, call: Call) -> Json:
     changes = call.without("SubnetId").params
     if len(changes) != 1:
-        raise AwsError("InvalidParameterCombination", "Only one attribute can be modified at a time")
+        raise AwsError(
+            "InvalidParameterCombination", "Only one attribute can be modified at a time"
+        )
     subnet(account, call.region, call.params["SubnetId"])
     attributes = account.state(SubnetAttributes)[call.params["SubnetId"]]
     [(name, value)] = changes.items()
@@ -77,8 +85,36 @@ def modify_subnet(account: Account, call: Call) -> Json:
 
 @handlers.on("ec2:DescribeSubnets")
 def describe_subnets(account: Account, call: Call) -> Json:
-    attributes = account.state(SubnetAttributes)
-    return {"Subnets": [item | attributes[item["SubnetId"]] for item in moto(call)["Subnets"]]}
+    return {"Subnets": [mended_subnet(account, item) for item in moto(call)["Subnets"]]}
+
+
+@handlers.on("ec2:CreateSubnet")
+def create_subnet(account: Account, call: Call) -> Json:
+    return {"Subnet": mended_subnet(account, moto(call)["Subnet"])}
+
+
+def mended_subnet(account: Account, item: Json) -> Json:
+    for association in item["Ipv6CidrBlockAssociationSet"]:
+        association["Ipv6CidrBlockState"] = {"State": "associated"}
+    if item.get("Ipv6Native"):
+        item["AvailableIpAddressCount"] = 0
+    return item | account.state(SubnetAttributes)[item["SubnetId"]]
+
+
+@handlers.on("ec2:CreateDhcpOptions")
+def create_dhcp_options(account: Account, call: Call) -> Json:
+    options = moto(call)["DhcpOptions"]
+    for specification in call.params.get("TagSpecifications", []):
+        options["Tags"] = tags = specification["Tags"]
+        account.ask("ec2:CreateTags", call.region, Resources=[options["DhcpOptionsId"]], Tags=tags)
+    return {"DhcpOptions": options}
+
+
+@handlers.on("ec2:DescribeNatGateways", "ec2:DescribeEgressOnlyInternetGateways")
+def describe_gateways(_: Account, call: Call) -> Json:
+    kind = call.action.removeprefix("Describe")
+    gateways = moto(call.without("Filter", "Filters"))[kind]
+    return {kind: [item for item in gateways if passes_filters(call, item, NAT_GATEWAY_FILTERS)]}
 
 
 @handlers.on("ec2:DeleteSubnet")
@@ -205,7 +241,10 @@ def set_route(account: Account, call: Call) -> Json:
             message = f"The nat gateway ID '{gateway_id}' does not exist"
             raise AwsError("InvalidNatGatewayID.NotFound", message)
     gateway_id = call.params.get("GatewayId", "")
-    if gateway_id.startswith("igw-") and not backend(call.region).get_internet_gateway(gateway_id).vpc:
+    if (
+        gateway_id.startswith("igw-")
+        and not backend(call.region).get_internet_gateway(gateway_id).vpc
+    ):
         message = f"route table and network gateway {gateway_id} belong to different networks"
         raise AwsError("InvalidParameterValue", message)
     return moto(call)
@@ -229,7 +268,7 @@ def delete_security_group(account: Account, call: Call) -> Json:
     "ec2:RevokeSecurityGroupIngress",
     "ec2:RevokeSecurityGroupEgress",
 )
-def change_rules(_: Account, call: Call) -> Json:
+def change_rules(account: Account, call: Call) -> Json:
     """AWS ignores the ports of other protocols, where moto cannot do without them."""
     if "IpPermissions" not in call.params:
         return moto(call)
@@ -237,4 +276,9 @@ def change_rules(_: Account, call: Call) -> Json:
     for permission in permissions:
         if permission["IpProtocol"] not in (*PROTOCOLS_WITH_PORTS, "-1"):
             permission.update(FromPort=-1, ToPort=-1)
-    return moto(call.having(IpPermissions=permissions))
+    group = {"group-id": call.params["GroupId"]}
+    before = describe(account, call.region, "SecurityGroupRules", group)
+    moto(call.having(IpPermissions=permissions))
+    # moto's reply has the rules of the last permission alone.
+    after = describe(account, call.region, "SecurityGroupRules", group)
+    return {"Return": True, "SecurityGroupRules": [rule for rule in after if rule not in before]}

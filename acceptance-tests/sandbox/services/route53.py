@@ -23,6 +23,24 @@ def zones(account: Account) -> dict[str, Json]:
     return {zone["Id"].rsplit("/")[-1]: zone for zone in listed}
 
 
+@handlers.on("route53:ListHostedZonesByName")
+def list_zones_by_name(account: Account, call: Call) -> Json:
+    """The name is where the list starts, and no filter."""
+
+    def order(name: str) -> list[str]:
+        return absolute(name).split(".")[::-1]
+
+    start = order(call.params.get("DNSName", ""))
+    size = int(call.params.get("MaxItems", 100))
+    listed = sorted(zones(account).values(), key=lambda zone: order(zone["Name"]))
+    listed = [zone for zone in listed if order(zone["Name"]) >= start]
+    result = {"HostedZones": listed[:size], "IsTruncated": len(listed) > size, "MaxItems": size}
+    if following := listed[size:]:
+        result["NextDNSName"] = following[0]["Name"]
+        result["NextHostedZoneId"] = following[0]["Id"].rsplit("/")[-1]
+    return result
+
+
 @handlers.on("route53:ChangeResourceRecordSets")
 def change_records(account: Account, call: Call) -> Json:
     batch = copy.deepcopy(call.params["ChangeBatch"])

@@ -31,7 +31,9 @@ def objects(bucket: str, prefix: str = "") -> dict[str, bytes]:
 def create_bucket(name: str, region: str, public: bool) -> None:
     backend().create_bucket(name, region)
     if public:
-        backend().put_bucket_ownership_controls(name, ownership="BucketOwnerPreferred")
+        backend().put_bucket_ownership_controls(
+            name, ownership={"ObjectOwnership": "BucketOwnerPreferred"}
+        )
 
 
 def answer(account: Account, call: Call, request: Request) -> Reply:
@@ -43,7 +45,7 @@ def answer(account: Account, call: Call, request: Request) -> Reply:
         message = "The bucket must be addressed using the specified endpoint."
         reply = emulator.encode(call, request, AwsError("PermanentRedirect", message, 301))
     else:
-        takes_acls = bucket.ownership_rule not in (None, "BucketOwnerEnforced")
+        takes_acls = bucket.ownership_rule and "Enforced" not in str(bucket.ownership_rule)
         if not takes_acls and request.headers.get("x-amz-acl") not in ACLS_THAT_NEED_NO_SUPPORT:
             raise AwsError("AccessControlListNotSupported", "The bucket does not allow ACLs", 400)
         if call.action == "GetBucketEncryption" and not bucket.encryption:
