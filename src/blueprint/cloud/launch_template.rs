@@ -23,7 +23,12 @@ pub fn for_group(
     block_devices.insert(image.root_device_name.clone(), root_volume(spec));
     block_devices.extend(spec.volumes.iter().map(|it| (it.device.clone(), extra_volume(it))));
 
-    let uses_ipv6 = model.cluster.subnets_of(group).into_iter().any(has_ipv6);
+    // One template serves every subnet, and it either asks for a public address or does not.
+    let subnets = model.cluster.subnets_of(group);
+    if !subnets.first().is_some_and(|first| subnets.iter().all(|it| it.r#type == first.r#type)) {
+        return Err(group_problem(group, "subnets", "must be one or more, all of one type."));
+    }
+    let uses_ipv6 = subnets.into_iter().any(has_ipv6);
     let metadata = spec.instance_metadata.clone().unwrap_or_default();
     Ok(LaunchTemplate {
         name: model.auto_scaling_group_name(group),

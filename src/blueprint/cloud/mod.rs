@@ -12,7 +12,10 @@ mod network;
 mod routing;
 mod rules;
 mod scaling;
+mod tag_limits;
 mod termination;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
@@ -36,7 +39,7 @@ pub fn infrastructure(model: &Model) -> Result<Vec<Resource>, Problem> {
     cloud.add_termination_queue();
     cloud.add_key_pair()?;
     cloud.add_what_groups_bring();
-    Ok(cloud.into_resources())
+    cloud.into_resources()
 }
 
 /// The launch template and Auto Scaling group of one group. Karpenter makes its own.
@@ -50,7 +53,7 @@ pub fn machines(
         let template = cloud.add(launch_template::for_group(model, group, user_data)?);
         cloud.add_auto_scaling_group(group, template);
     }
-    Ok(cloud.into_resources())
+    cloud.into_resources()
 }
 
 /// Collects resources. One that several parts ask for is listed once.
@@ -84,8 +87,9 @@ impl<'a> Cloud<'a> {
         matches!(link, Ref::Named(key) if self.resources.contains_key(key))
     }
 
-    fn into_resources(self) -> Vec<Resource> {
-        self.resources.into_values().collect()
+    fn into_resources(self) -> Result<Vec<Resource>, Problem> {
+        self.resources.values().try_for_each(tag_limits::check)?;
+        Ok(self.resources.into_values().collect())
     }
 }
 

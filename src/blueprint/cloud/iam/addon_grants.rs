@@ -1,5 +1,7 @@
 //! What each add-on may do, whether through its own role or the control plane's.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 
 use super::policy::Scope::{Anywhere, Tagged, Tagging, ViaStorage};
@@ -48,8 +50,8 @@ impl Policy<'_> {
 
     fn cert_manager(&mut self) {
         let manager = self.model.cluster.spec.cert_manager.iter();
-        let zones: Vec<_> =
-            manager.flat_map(|it| &it.hosted_zone_ids).map(|id| self.zone_arn(id)).collect();
+        let ids: BTreeSet<_> = manager.flat_map(|it| &it.hosted_zone_ids).collect();
+        let zones: Vec<_> = ids.into_iter().map(|id| self.zone_arn(id)).collect();
         self.allow("route53:ListResourceRecordSets", zones.clone());
         self.allow_if(
             "route53:ChangeResourceRecordSets",

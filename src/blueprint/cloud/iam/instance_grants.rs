@@ -199,7 +199,7 @@ fn locations<'a>(urls: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {
 }
 
 /// The locations that are not inside another.
-fn outermost<'a>(locations: &[&'a str]) -> Vec<&'a str> {
+fn outermost<'a>(locations: &[&'a str]) -> BTreeSet<&'a str> {
     let is_inner =
         |inner: &str| locations.iter().any(|outer| inner.starts_with(&format!("{outer}/")));
     locations.iter().copied().filter(|location| !is_inner(location)).collect()

@@ -5,13 +5,13 @@ mod instance_grants;
 mod policy;
 mod user_policy;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
 use self::policy::Policy;
 pub use self::policy::document;
-use super::Cloud;
+use super::{Cloud, group_problem};
 use crate::model::Model;
 use crate::model::names::{existing_profile_name, spell_wildcards};
 use crate::model::service_accounts::AwsClient;
@@ -32,8 +32,15 @@ impl Cloud<'_> {
     pub(super) fn add_iam(&mut self) -> Result<(), Problem> {
         let model = self.model;
         let mut roles = BTreeSet::new();
+        let mut profiles = BTreeMap::new();
         for group in &model.groups {
             if let Some(profile) = existing_profile_name(group) {
+                if *profiles.entry(profile).or_insert(group.spec.role) != group.spec.role {
+                    let message = format!(
+                        "names {profile}, which a group of another role uses. Give each role its own."
+                    );
+                    return Err(group_problem(group, "iam.profile", &message));
+                }
                 self.add_existing(Kind::InstanceProfile, profile);
             } else if roles.insert(group.spec.role) {
                 self.add_instance_role(group.spec.role)?;
