@@ -20,9 +20,13 @@ pub fn check(recording: &Path, resources: &[Resource]) -> Vec<String> {
         Resource::SecurityGroupRule(rule) => Some(format!("{:?}", rule.tags)),
         _ => None,
     };
+    // A rule that a new security group already has is tagged afterwards.
+    let is_rule = |it: &&Value| it["ResourceId.1"].as_str().unwrap().starts_with("sgr-");
+    let added = parameters("AuthorizeSecurityGroup").map(|it| tags(it, "TagSpecification.1.Tag"));
+    let found = parameters("CreateTags").filter(is_rule).map(|it| tags(it, "Tag"));
     let mut differences = compare::sets(
         "tags of a rule",
-        parameters("AuthorizeSecurityGroup").map(|it| format!("{:?}", tags(it))),
+        added.chain(found).map(|tags| format!("{tags:?}")),
         resources.iter().filter_map(rule_tags),
     );
 
@@ -40,9 +44,9 @@ pub fn check(recording: &Path, resources: &[Resource]) -> Vec<String> {
     differences
 }
 
-fn tags(parameters: &Value) -> Tags {
+fn tags(parameters: &Value, list: &str) -> Tags {
     let part = |index: usize, part: &str| {
-        parameters[format!("TagSpecification.1.Tag.{index}.{part}")].as_str().map(str::to_owned)
+        parameters[format!("{list}.{index}.{part}")].as_str().map(str::to_owned)
     };
     (1..).map_while(|index| part(index, "Key").zip(part(index, "Value"))).collect()
 }
