@@ -16,7 +16,6 @@ pub struct Node {
     pub etcd_manager_image: &'static str,
     /// The newest patch of each minor. It runs in place of the earlier ones.
     pub etcd_versions: &'static [semver::Version],
-    pub nvidia_driver: &'static str,
     /// The archives under `KOPS_BASE_URL` that a control plane loads in place of pulling.
     pub control_plane_archives: &'static [&'static str],
     /// Instances in a warm pool pull the images that begin with one of these.
@@ -30,7 +29,6 @@ pub const KOPS_1_36: Node = Node {
     crictl: "1.29.0",
     etcd_manager_image: "registry.k8s.io/etcd-manager/etcd-manager-slim:v3.0.20260707",
     etcd_versions: &ETCD_1_36,
-    nvidia_driver: "nvidia-driver-535-server",
     control_plane_archives: &[
         "kops-utils-cp",
         "kops-controller",

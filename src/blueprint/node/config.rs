@@ -180,11 +180,7 @@ fn presence<T: Default>(block: &Option<T>) -> Option<T> {
 
 fn add_runtime(config: &mut Config, model: &Model, group: &InstanceGroup) -> Result<(), Problem> {
     let mut containerd = match (&model.cluster.spec.containerd, &group.spec.containerd) {
-        (Some(of_cluster), Some(own)) => {
-            let mut merged = of_cluster.to_json();
-            overlay(&mut merged, own.to_json());
-            ContainerdConfig::from_json(&merged)?
-        }
+        (Some(of_cluster), Some(own)) => overlay(of_cluster, own)?,
         (Some(only), None) | (None, Some(only)) => only.clone(),
         (None, None) => return Ok(()),
     };
@@ -202,20 +198,10 @@ fn add_runtime(config: &mut Config, model: &Model, group: &InstanceGroup) -> Res
     }
     config.nvidia_gpu = containerd.nvidia_gpu.clone();
     if let Some(gpu) = config.nvidia_gpu.as_mut().filter(|gpu| gpu.driver_package.is_empty()) {
-        gpu.driver_package = model.release.node.nvidia_driver.into();
+        gpu.driver_package = model.release.components.nvidia_driver_package.into();
     }
     config.containerd = Some(containerd);
     Ok(())
-}
-
-fn overlay(base: &mut serde_json::Value, over: serde_json::Value) {
-    match (base, over) {
-        (serde_json::Value::Object(base), serde_json::Value::Object(over)) => {
-            over.into_iter()
-                .for_each(|(key, value)| overlay(base.entry(key).or_insert(().into()), value));
-        }
-        (base, over) => *base = over,
-    }
 }
 
 fn add_api_server(config: &mut Config, model: &Model, boot: &Boot) -> Result<(), Problem> {

@@ -33,12 +33,8 @@ pub fn discovery_files(model: &Model, keysets: &Keysets) -> Result<Vec<File>, Pr
 /// Whether the issuer is the bucket's own address, so that anyone must be able to read the
 /// documents there. Otherwise the user serves them, and they stay private.
 pub fn bucket_serves_discovery(model: &Model) -> bool {
-    let location = discovery_store(model).and_then(|store| store.strip_prefix("s3://"));
-    let Some((location, issuer)) = location.zip(model.service_account_issuer()) else {
-        return false;
-    };
-    let bucket = location.split('/').next().unwrap_or_default();
-    issuer.starts_with(&format!("https://{bucket}.s3.")) || issuer.starts_with("https://s3.")
+    let url = model.cluster.discovery_store_url(&model.facts).ok().flatten();
+    url.is_some() && url.as_deref() == model.service_account_issuer()
 }
 
 fn discovery_store(model: &Model) -> Option<&str> {

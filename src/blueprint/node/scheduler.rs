@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::model::Model;
 use crate::problem::Problem;
-use crate::spec::{FileAssetSpec, KubeSchedulerConfig, Quantity};
+use crate::spec::{FileAssetSpec, KubeSchedulerConfig};
 use crate::yaml;
 
 const API_GROUP: &str = "kubescheduler.config.k8s.io/";
@@ -34,7 +34,8 @@ pub(super) fn config_file(model: &Model) -> Result<FileAssetSpec, Problem> {
     client["kubeconfig"] = "/var/lib/kube-scheduler/kubeconfig".into();
     if let Some(scheduler) = &model.cluster.spec.kube_scheduler {
         if let Some(qps) = &scheduler.qps {
-            client["qps"] = number(qps);
+            let rate = qps.to_f64();
+            client["qps"] = if rate.fract() == 0.0 { qps.units().into() } else { rate.into() };
         }
         if scheduler.burst != 0 {
             client["burst"] = scheduler.burst.into();
@@ -45,15 +46,6 @@ pub(super) fn config_file(model: &Model) -> Result<FileAssetSpec, Problem> {
         content: yaml::write(&configuration),
         ..Default::default()
     })
-}
-
-/// A quantity with a fraction is held in thousandths or less: 1.5 is `1500m`.
-fn number(quantity: &Quantity) -> Value {
-    let decimal = quantity.as_str().replace('m', "e-3").replace('u', "e-6").replace('n', "e-9");
-    match decimal.parse::<f64>() {
-        Ok(number) if number.fract() != 0.0 => number.into(),
-        _ => quantity.units().into(),
-    }
 }
 
 /// The settings that are left once [`config_file`] has taken its own.
