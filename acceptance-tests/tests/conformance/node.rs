@@ -53,6 +53,12 @@ fn differences(scenario: &Scenario) -> Result<Vec<String>, Problem> {
 
     differences.extend(scenario.compare_files(&files, |path, kops, ours| match path {
         "kops-version.txt" => compare::texts(path, kops, ours),
+        // Another checker has the rest of it.
+        "cluster-completed.spec" => {
+            let [kops, ours] =
+                [kops, ours].map(|text| yaml::parse(text).unwrap()["spec"]["kubeScheduler"].take());
+            compare::values(&format!("{path} .spec.kubeScheduler"), &kops, &ours)
+        }
         _ => compare::documents(path, kops, ours),
     }));
     Ok(differences)

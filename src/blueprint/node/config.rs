@@ -10,6 +10,8 @@ use crate::problem::Problem;
 use crate::spec::*;
 use crate::yaml;
 
+const DEFAULT_GVISOR_PLATFORM: &str = "systrap";
+
 /// A bastion runs no nodeup. As in kOps, it has this file only if it has user data.
 pub fn config(model: &Model, group: &InstanceGroup, boot: &Boot) -> Result<Option<File>, Problem> {
     if group.is_bastion() && group.spec.additional_user_data.is_empty() {
@@ -194,7 +196,7 @@ fn add_runtime(config: &mut Config, model: &Model, group: &InstanceGroup) -> Res
         .and_then(|own| own.g_visor.clone())
         .filter(|_| group.has_gvisor());
     if let Some(gvisor) = config.gvisor.as_mut().filter(|gvisor| gvisor.platform.is_empty()) {
-        gvisor.platform = "systrap".into();
+        gvisor.platform = DEFAULT_GVISOR_PLATFORM.into();
     }
     config.nvidia_gpu = containerd.nvidia_gpu.clone();
     if let Some(gpu) = config.nvidia_gpu.as_mut().filter(|gpu| gpu.driver_package.is_empty()) {
@@ -244,6 +246,8 @@ fn add_control_plane(config: &mut Config, model: &Model, group: &InstanceGroup) 
         controller_manager: spec.kube_controller_manager.clone().unwrap_or_default(),
         scheduler: scheduler::flags_only(spec.kube_scheduler.clone().unwrap_or_default()),
     });
+    // One of them depends on the other groups, which the group's own defaults cannot see.
+    config.kubelet.node_labels.extend(model.node_labels(group));
     config.channels_manifest = store_url(model, static_pods::CHANNELS_PATH);
     for cluster in &spec.etcd_cluster {
         config.etcd_cluster_names.push(cluster.name.clone());
