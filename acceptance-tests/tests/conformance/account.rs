@@ -23,12 +23,17 @@ const HOSTED_ZONES: [(&str, &str, bool); 3] = [
 const INSTANCE_PROFILE: &str = "kops-custom-node-role";
 const DEFAULT_MACHINE_TYPES: [&str; 3] = ["m3.medium", "t2.medium", "t2.micro"];
 
-/// The cluster and the groups are v1alpha2 documents.
-pub fn facts(cluster: &Value, groups: &[&Value]) -> Facts {
+pub fn cluster_document(documents: &[Value]) -> &Value {
+    documents.iter().find(|document| document["kind"] == "Cluster").expect("a cluster")
+}
+
+/// For the cluster and the groups among these v1alpha2 documents.
+pub fn facts(documents: &[Value]) -> Facts {
+    let cluster = cluster_document(documents);
+    let groups = Vec::from_iter(documents.iter().filter(|it| it["kind"] == "InstanceGroup"));
     let spec = &cluster["spec"];
-    let mut first_zone = spec["subnets"][0]["zone"].as_str().unwrap_or("us-test-1a").to_owned();
-    first_zone.pop();
-    let region = first_zone;
+    let first_zone = spec["subnets"][0]["zone"].as_str().unwrap_or("us-test-1a");
+    let region = first_zone.trim_end_matches(char::is_alphabetic).to_owned();
     let zones: BTreeSet<_> = ["a", "b", "c"].map(|letter| format!("{region}{letter}")).into();
     let images = groups.iter().filter_map(|group| group["spec"]["image"].as_str());
     Facts {
@@ -36,7 +41,7 @@ pub fn facts(cluster: &Value, groups: &[&Value]) -> Facts {
         partition: if region == "us-test-1" { "aws-test" } else { "aws" }.into(),
         vpc: (spec["networkID"] == VPC_ID).then(vpc),
         hosted_zone: hosted_zone(cluster),
-        machine_types: machine_types(groups, &zones),
+        machine_types: machine_types(&groups, &zones),
         images: images.map(|name| (name.to_owned(), image(name))).collect(),
         instance_profile_roles: [(INSTANCE_PROFILE.into(), vec![INSTANCE_PROFILE.into()])].into(),
         bucket_regions: buckets(spec).map(|bucket| (bucket.to_owned(), region.clone())).collect(),

@@ -8,6 +8,7 @@
 
 mod account;
 mod addons;
+mod admission;
 mod cloud;
 mod compare;
 mod completed;

@@ -11,7 +11,7 @@ use terraform_provider_kops::model::{File, Model};
 use terraform_provider_kops::problem::Problem;
 use terraform_provider_kops::release::{KubernetesVersion, Release};
 use terraform_provider_kops::spec::manifest::Manifest;
-use terraform_provider_kops::spec::{Map, complete, v1alpha2};
+use terraform_provider_kops::spec::{Map, complete};
 use terraform_provider_kops::yaml;
 
 use crate::account;
@@ -48,8 +48,7 @@ impl Scenario {
     pub fn load(folder: &Path, origin: Origin, release: &'static Release) -> Self {
         let input = read(&folder.join("input.yaml"));
         let documents = yaml::parse_all(&input).unwrap();
-        let of_kind = |kind| documents.iter().filter(move |document| document["kind"] == kind);
-        let cluster = of_kind("Cluster").next().expect("input.yaml has a cluster");
+        let cluster = account::cluster_document(&documents);
         let base = format!("{}/", cluster["spec"]["configBase"].as_str().unwrap());
         let aws = (origin == Origin::Fixture)
             .then(|| serde_json::from_str(&read(&folder.join("aws.json"))).unwrap());
@@ -57,7 +56,7 @@ impl Scenario {
             folder: folder.into(),
             origin,
             release,
-            facts: account::facts(cluster, &Vec::from_iter(of_kind("InstanceGroup"))),
+            facts: account::facts(&documents),
             store: read_store(folder, origin, &base, cluster),
             ssh_public_key: ssh_public_key(folder, cluster, aws.as_ref()),
             input,
@@ -78,27 +77,10 @@ impl Scenario {
     }
 
     pub fn model(&self) -> &Model {
-        self.model.get_or_init(|| self.complete().unwrap_or_else(|problem| panic!("{problem}")))
-    }
-
-    fn complete(&self) -> Result<Model, Problem> {
-        let Manifest { clusters, mut groups, extra_objects, .. } = self.manifest();
-        groups.sort_by(|left, right| left.name().cmp(right.name()));
-        let cluster = match std::env::var_os("KOPS_CONFORMANCE_FROM_COMPLETED") {
-            Some(_) => {
-                v1alpha2::read_cluster(&yaml::parse(&self.store["cluster-completed.spec"])?)?
-            }
-            None => complete::cluster(&clusters[0], &groups, self.release, &self.facts)?,
-        };
-        let complete_group = |group| complete::group(group, &cluster, self.release, &self.facts);
-        Ok(Model {
-            groups: groups.iter().map(complete_group).collect::<Result<_, _>>()?,
-            kubernetes: KubernetesVersion::parse(&cluster.spec.kubernetes_version)?,
-            cluster,
-            extra_objects,
-            ssh_public_key: self.ssh_public_key.clone(),
-            release: self.release,
-            facts: self.facts.clone(),
+        self.model.get_or_init(|| {
+            let model = model_of(&self.input, self.release, self.facts.clone());
+            let model = model.unwrap_or_else(|problem| panic!("{problem}"));
+            Model { ssh_public_key: self.ssh_public_key.clone(), ..model }
         })
     }
 
@@ -165,6 +147,23 @@ impl Scenario {
     }
 }
 
+/// Completes the stored spec in a manifest.
+pub fn model_of(input: &str, release: &'static Release, facts: Facts) -> Result<Model, Problem> {
+    let Manifest { clusters, mut groups, extra_objects, .. } = Manifest::parse(input)?;
+    groups.sort_by(|left, right| left.name().cmp(right.name()));
+    let cluster = complete::cluster(&clusters[0], &groups, release, &facts)?;
+    let complete_group = |group| complete::group(group, &cluster, release, &facts);
+    Ok(Model {
+        groups: groups.iter().map(complete_group).collect::<Result<_, _>>()?,
+        kubernetes: KubernetesVersion::parse(&cluster.spec.kubernetes_version)?,
+        cluster,
+        extra_objects,
+        ssh_public_key: None,
+        release,
+        facts,
+    })
+}
+
 fn members(object: &Value) -> impl Iterator<Item = &Value> {
     object.as_object().into_iter().flat_map(|object| object.values())
 }
@@ -195,7 +194,7 @@ fn ssh_public_key(folder: &Path, cluster: &Value, aws: Option<&Value>) -> Option
 }
 
 /// The nearest `vendor-crds` above the scenario mirrors the vendors' repositories.
-fn vendor_files(folder: &Path) -> Map<String> {
+pub fn vendor_files(folder: &Path) -> Map<String> {
     let mut files = BTreeMap::new();
     let mut mirrors = folder
         .ancestors()
