@@ -19,10 +19,8 @@ pub fn values(place: &str, kops: &Value, ours: &Value) -> Vec<String> {
             keys.into_iter().flat_map(at).collect()
         }
         (Value::Array(kops), Value::Array(ours)) => lists(place, kops, ours),
-        (Value::String(kops), Value::String(ours))
-            if kops.contains('\n') && kops.trim() != ours.trim() =>
-        {
-            texts(place, kops, ours)
+        (Value::String(kops), Value::String(ours)) if kops.contains('\n') => {
+            lines(place, kops, ours)
         }
         _ => vec![format!("{place}: kOps has {}, we have {}", brief(kops), brief(ours))],
     }
@@ -85,10 +83,14 @@ pub fn sets<T: Ord + Display>(
     missing.chain(extra).collect()
 }
 
-/// The first line that differs. Outer whitespace does not count, as in kOps's own tests.
+/// Outer whitespace does not count, as in kOps's own tests.
 pub fn texts(place: &str, kops: &str, ours: &str) -> Vec<String> {
-    let [kops, ours] =
-        [kops, ours].map(|text| Vec::from_iter(text.trim().split('\n').map(Value::from)));
+    lines(place, kops.trim(), ours.trim())
+}
+
+/// The first line that differs.
+fn lines(place: &str, kops: &str, ours: &str) -> Vec<String> {
+    let [kops, ours] = [kops, ours].map(|text| Vec::from_iter(text.split('\n').map(Value::from)));
     let first = (0..kops.len().max(ours.len())).find(|&line| kops.get(line) != ours.get(line));
     let at = |line| entries(&format!("{place} line {}", line + 1), kops.get(line), ours.get(line));
     first.map(at).unwrap_or_default()

@@ -1,16 +1,15 @@
-//! Where the provider differs from kOps on purpose.
+//! The differences from kOps's files that are meant, each under its reason.
 
 use crate::compare;
 
-struct Departure {
-    /// The differences that it causes. `*` stands for anything.
-    differences: &'static [&'static str],
-}
-
-/// Each stands under its reason.
-const DEPARTURES: &[Departure] = &[];
+/// `*` stands for anything.
+const DEPARTURES: &[&str] = &[
+    // kOps's tests set this variable, and kOps hands it on to its programs.
+    "*env[KOPS_RUN_TOO_NEW_VERSION]: only kOps has *",
+    // The scenario has lost the quotes around this account id, so YAML reads it as a number.
+    r#"*amiSelectorTerms[*].owner: kOps has 99720109477.0, we have "099720109477""#,
+];
 
 pub fn explain(difference: &str) -> bool {
-    let mut patterns = DEPARTURES.iter().flat_map(|departure| departure.differences);
-    patterns.any(|pattern| compare::fits(pattern, difference))
+    DEPARTURES.iter().any(|pattern| compare::fits(pattern, difference))
 }

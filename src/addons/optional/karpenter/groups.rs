@@ -7,7 +7,8 @@ use crate::model::image_source::ImageSource;
 use crate::model::tags;
 use crate::spec::InstanceGroup;
 
-const NODE_CLASS: &str = "EC2NodeClass";
+pub const NODE_CLASS: &str = "EC2NodeClass";
+pub const NODE_POOL: &str = "NodePool";
 const CAPACITY_TYPE: &str = "karpenter.sh/capacity-type";
 /// Karpenter sets these itself and refuses a node class that has them.
 const RESERVED_TAGS: [&str; 4] = [
@@ -95,7 +96,7 @@ pub fn node_pool(model: &Model, group: &InstanceGroup) -> Result<Value, Problem>
         "replicas": group.spec.min_size.filter(|&count| count > 0),
         "limits": group.spec.max_size.map(|count| json!({"nodes": count.to_string()})),
     });
-    Ok(custom(&format!("{GROUP}/v1"), "NodePool", "", group.name(), without_nulls(spec)))
+    Ok(custom(&format!("{GROUP}/v1"), NODE_POOL, "", group.name(), without_nulls(spec)))
 }
 
 fn is_reserved_label(key: &str) -> bool {

@@ -29,7 +29,7 @@ pub fn addon(model: &Model, scripts: &Map<String>) -> Option<Result<Addon, Probl
         disruption_budget(NAME, PODS, 1),
     ];
     let addon = Addon::new(GROUP, "k8s-1.19")
-        .pruned()
+        .pruned_with(&[(AWS_GROUP, groups::NODE_CLASS), (GROUP, groups::NODE_POOL)])
         .crds(release.karpenter_crds)
         .labelled(labels, [permissions(), own].concat());
     let mut managed = model.groups.iter().filter(|group| group.is_karpenter_managed());
