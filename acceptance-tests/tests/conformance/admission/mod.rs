@@ -81,7 +81,7 @@ fn objects(variant: &Value, vendor_files: &Map<String>) -> Result<Vec<Value>> {
         model.facts.downloads.insert(file.url.into(), content.unwrap_or_default());
     }
     let scripts = Map::from([("nodes".into(), "#!/bin/bash\n".into())]);
-    let mut files = addons::files(&model, &scripts, Some("3 rfc4106(gcm(aes)) 0123 128"))?;
+    let mut files = addons::files(&model, &scripts, Some("keys: 3 rfc4106(gcm(aes)) 0123 128"))?;
     let _index = files.pop();
     let manifests = files.iter().map(|file| yaml::parse_all(&file.content));
     Ok(manifests.collect::<Result<Vec<_>, _>>()?.concat())
