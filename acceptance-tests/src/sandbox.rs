@@ -52,6 +52,8 @@ pub enum Principal {
     ReadOnly,
     /// May do nothing but assume roles.
     Visitor,
+    /// Makes the calls of [`Sandbox::aws`].
+    Outsider,
 }
 
 /// Everything in the account by `<kind> <name>`, with no random ids, addresses or times, so that

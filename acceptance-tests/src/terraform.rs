@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -13,6 +14,9 @@ use tempfile::{NamedTempFile, TempDir};
 use crate::{Call, Principal, Sandbox, eventually, provider_binary, repository, tool};
 
 const SOURCE: &str = "terraform-kops/kops";
+/// Leads the process group of a command and its provider. Each line of input interrupts them, and
+/// the end of the input, which comes however this process ends, kills them.
+const GROUP_LEADER: &str = "trap '' INT; while read _; do kill -s INT 0; done; kill -s KILL 0";
 const APPLY: &[&str] = &["apply", "-auto-approve"];
 
 /// The part of an updater's body that lets it run in a sandbox without nodes.
@@ -212,9 +216,13 @@ impl Workspace {
         let (stdout, stderr) = (NamedTempFile::new()?, NamedTempFile::new()?);
         let mut command = self.command(arguments);
         command.env("TF_CLI_ARGS", "-no-color").stdout(stdout.reopen()?).stderr(stderr.reopen()?);
-        // A group of its own, which the provider joins, lets one signal reach both.
-        let child = command.process_group(0).spawn()?;
-        Ok(Running { command: arguments.join(" "), child, stdout, stderr })
+        let leader = Command::new("sh")
+            .args(["-c", GROUP_LEADER])
+            .stdin(Stdio::piped())
+            .process_group(0)
+            .spawn()?;
+        let child = command.process_group(leader.id().try_into()?).spawn()?;
+        Ok(Running { command: arguments.join(" "), leader, child, stdout, stderr })
     }
 
     /// A command that prints to the terminal.
@@ -233,6 +241,7 @@ impl Workspace {
 /// A command under way. Dropping it kills it.
 pub struct Running {
     command: String,
+    leader: Child,
     child: Child,
     stdout: NamedTempFile,
     stderr: NamedTempFile,
@@ -258,20 +267,13 @@ impl Running {
 
     /// Ctrl-C, for the command and the provider alike. Follow it with `wait`.
     pub fn interrupt(&self) -> Result<()> {
-        self.signal("INT")
+        Ok(writeln!(self.leader.stdin.as_ref().context("already killed")?)?)
     }
 
     /// `kill -9`, for the command and the provider alike.
-    pub fn kill(self) -> Result<Outcome> {
-        self.signal("KILL")?;
+    pub fn kill(mut self) -> Result<Outcome> {
+        self.leader.wait()?;
         self.wait()
-    }
-
-    fn signal(&self, name: &str) -> Result<()> {
-        let script = format!("kill -s {name} -- -{}", self.child.id());
-        let status = Command::new("sh").args(["-c", &script]).status()?;
-        ensure!(status.success(), "`{}` had already ended", self.command);
-        Ok(())
     }
 
     fn outcome(&self, code: Option<i32>) -> Result<Outcome> {
@@ -286,9 +288,8 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        if matches!(self.is_finished(), Ok(false)) && self.signal("KILL").is_ok() {
-            let _ = self.child.wait();
-        }
+        // Waiting closes the leader's input first.
+        let _ = self.leader.wait().and(self.child.wait());
     }
 }
 

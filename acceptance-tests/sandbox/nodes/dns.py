@@ -5,7 +5,6 @@ from ..call import Json
 from ..services import balancers, route53
 from ..services.compute import Machines
 
-API_PORT = 443
 
 
 def address_records(account: Account) -> list[tuple[str, Json]]:
@@ -29,8 +28,8 @@ def publish(account: Account, config: Json, address: str) -> None:
             account.ask("route53:ChangeResourceRecordSets", HostedZoneId=zone_id, ChangeBatch=batch)
 
 
-def instances_behind(account: Account, host: str) -> set[str]:
-    """The instances that port 443 of a host reaches, by records and load balancers."""
+def instances_behind(account: Account, host: str, port: int) -> set[str]:
+    """The instances that a host's port reaches, by records and load balancers."""
     name, addresses = route53.absolute(host), {host}
     for _, record in address_records(account):
         if record["Name"] == route53.absolute(host):
@@ -40,22 +39,21 @@ def instances_behind(account: Account, host: str) -> set[str]:
     for region in list(account.regions):
         for balancer in balancers.load_balancers(account, region):
             if route53.absolute(balancer["DNSName"]) == name:
-                found |= healthy_targets(account, region, balancer["LoadBalancerArn"])
+                found |= healthy_targets(account, region, balancer["LoadBalancerArn"], port)
         for balancer in balancers.classic_load_balancers(account, region):
             if route53.absolute(balancer["DNSName"]) == name:
                 found |= {instance["InstanceId"] for instance in balancer["Instances"]}
     return found
 
 
-def healthy_targets(account: Account, region: str, balancer: str) -> set[str]:
+def healthy_targets(account: Account, region: str, balancer: str, port: int) -> set[str]:
     listeners = account.ask("elbv2:DescribeListeners", region, LoadBalancerArn=balancer)[
         "Listeners"
     ]
     return {
         instance
         for listener in listeners
-        # With a certificate of its own on 443, the API is passed through on 8443.
-        if listener["Port"] in (API_PORT, 8443)
+        if listener["Port"] == port
         for action in listener["DefaultActions"]
         for instance, state in account.state(balancers.Targets)[action["TargetGroupArn"]].items()
         if state == "healthy"

@@ -16,6 +16,8 @@ from .api_server import ApiServer, Refused
 from .cluster import Cluster
 
 TICK_SECONDS = 0.1
+# With a certificate of its own on 443, a load balancer passes the API through on 8443.
+API_PORTS = (443, 8443)
 LOST_RACES = (404, 409)
 
 
@@ -65,16 +67,18 @@ class Simulator:
 
     def _tunnel(self, exchange: Exchange) -> Reply | None:
         """Connects to nothing but the sandbox's own API servers."""
-        host = exchange.path.rpartition(":")[0]
+        host, _, asked_port = exchange.path.rpartition(":")
+        if exchange.command != "CONNECT" or int(asked_port) not in API_PORTS:
+            return 403, {}, b"The sandbox's proxy leads only to its API servers"
         with self._account.lock:
-            instances = dns.instances_behind(self._account, host)
+            instances = dns.instances_behind(self._account, host, int(asked_port))
             routes = [
                 (cluster.api.port, member.machine)
                 for cluster in self._clusters.values()
                 for member in cluster.api_servers()
                 if member.machine.id in instances
             ]
-        if exchange.command != "CONNECT" or not routes:
+        if not routes:
             return 502, {}, f"No API server of the sandbox answers at {exchange.path}".encode()
         port, machine = routes[0]
         with socket.create_connection(("127.0.0.1", port)) as server:

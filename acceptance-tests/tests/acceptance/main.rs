@@ -1,3 +1,8 @@
 //! Tests that use the provider as people do, through real Terraform. One module for each topic.
 
+mod credentials;
+mod examples;
+mod instance_metadata;
+mod mistakes;
+mod recorded_clusters;
 mod sandbox;
