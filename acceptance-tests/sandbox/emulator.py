@@ -2,6 +2,7 @@
 
 import copy
 import json
+import warnings
 from functools import cache
 from typing import Any
 
@@ -29,6 +30,9 @@ from moto.sqs.responses import SQSResponse
 from werkzeug.exceptions import HTTPException
 
 from .call import AwsError, Call, Json
+
+# Errors that all services share, such as throttling, are in no service's model.
+warnings.filterwarnings("ignore", ".*does not match an error shape")
 
 Reply = tuple[int, dict[str, str], bytes]
 

@@ -6,7 +6,6 @@ from ..services import balancers, route53
 from ..services.compute import Machines
 
 
-
 def address_records(account: Account) -> list[tuple[str, Json]]:
     return [
         (zone_id, record)

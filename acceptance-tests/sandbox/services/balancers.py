@@ -31,6 +31,12 @@ def classic_load_balancers(account: Account, region: str) -> list[Json]:
     return list(account.ask("elb:DescribeLoadBalancers", region)["LoadBalancerDescriptions"])
 
 
+def name_in(call: Call) -> str:
+    """A classic balancer's name, or `net/<name>/<id>`."""
+    named: str = call.params.get("LoadBalancerName") or call.params["LoadBalancerArn"]
+    return named.split("/", 1)[-1]
+
+
 def occupy(account: Account, call: Call, name: str, subnet_ids: list[str]) -> None:
     """Records what a new balancer uses, and gives it an interface in each subnet."""
     groups = call.params.get("SecurityGroups", [])
@@ -114,10 +120,19 @@ def listeners(_: Account, call: Call) -> Json:
     return result
 
 
-@handlers.on("elbv2:DeleteLoadBalancer")
+@handlers.on("elbv2:SetSecurityGroups", "elb:ApplySecurityGroupsToLoadBalancer")
+def set_security_groups(account: Account, call: Call) -> Json:
+    result = moto(call)
+    used = account.state(network.Users)[name_in(call)]
+    used -= {item for item in used if item.startswith("sg-")}
+    used |= set(call.params["SecurityGroups"])
+    return result
+
+
+@handlers.on("elbv2:DeleteLoadBalancer", "elb:DeleteLoadBalancer")
 def delete_load_balancer(account: Account, call: Call) -> Json:
     result = moto(call)
-    vacate(account, call, call.params["LoadBalancerArn"].split("/", 1)[1])
+    vacate(account, call, name_in(call))
     return result
 
 
@@ -126,13 +141,6 @@ def create_classic_load_balancer(account: Account, call: Call) -> Json:
     require_gateway(account, call, call.params["Subnets"])
     result = moto(call)
     occupy(account, call, call.params["LoadBalancerName"], call.params["Subnets"])
-    return result
-
-
-@handlers.on("elb:DeleteLoadBalancer")
-def delete_classic_load_balancer(account: Account, call: Call) -> Json:
-    result = moto(call)
-    vacate(account, call, call.params["LoadBalancerName"])
     return result
 
 

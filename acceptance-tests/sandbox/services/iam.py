@@ -2,8 +2,10 @@
 
 from urllib.parse import unquote
 
+from moto.iam.models import iam_backends
+
 from ..account import Account, Handlers
-from ..call import AwsError, Call, Json
+from ..call import ACCOUNT_ID, AwsError, Call, Json
 from ..emulator import moto
 
 handlers = Handlers()
@@ -82,3 +84,14 @@ def list_without_details(_: Account, call: Call) -> Json:
         for detail in ("Tags", "PermissionsBoundary", "RoleLastUsed"):
             item.pop(detail, None)
     return result
+
+
+@handlers.on(
+    "iam:AddClientIDToOpenIDConnectProvider", "iam:RemoveClientIDFromOpenIDConnectProvider"
+)
+def change_audiences(_: Account, call: Call) -> Json:
+    arn, audience = call.params["OpenIDConnectProviderArn"], call.params["ClientID"]
+    provider = iam_backends[ACCOUNT_ID]["aws"].get_open_id_connect_provider(arn)
+    kept = [other for other in provider.client_id_list if other != audience]
+    provider.client_id_list = [*kept, audience] if call.action.startswith("Add") else kept
+    return {}

@@ -250,6 +250,17 @@ def set_route(account: Account, call: Call) -> Json:
     return moto(call)
 
 
+@handlers.on("ec2:DescribeRouteTables")
+def describe_route_tables(_: Account, call: Call) -> Json:
+    result = moto(call)
+    gateways = backend(call.region).nat_gateways
+    for table in result["RouteTables"]:
+        for route in table["Routes"]:
+            if "NatGatewayId" in route and gateways[route["NatGatewayId"]].state != "available":
+                route["State"] = "blackhole"
+    return result
+
+
 @handlers.on("ec2:DeleteSecurityGroup")
 def delete_security_group(account: Account, call: Call) -> Json:
     group_id = call.params["GroupId"]

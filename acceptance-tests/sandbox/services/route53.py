@@ -23,6 +23,16 @@ def zones(account: Account) -> dict[str, Json]:
     return {zone["Id"].rsplit("/")[-1]: zone for zone in listed}
 
 
+@handlers.on("route53:CreateHostedZone")
+def create_zone(account: Account, call: Call) -> Json:
+    reference = call.params["CallerReference"]
+    if any(zone["CallerReference"] == reference for zone in zones(account).values()):
+        message = f"A hosted zone has already been created with the caller reference {reference}."
+        raise AwsError("HostedZoneAlreadyExists", message)
+    config = call.params.get("HostedZoneConfig", {}) | {"PrivateZone": "VPC" in call.params}
+    return moto(call.having(HostedZoneConfig=config))
+
+
 @handlers.on("route53:ListHostedZonesByName")
 def list_zones_by_name(account: Account, call: Call) -> Json:
     """The name is where the list starts, and no filter."""
