@@ -36,6 +36,7 @@ fn cluster_dns(cluster: &mut Cluster, context: &Context) -> Result<(), Problem> 
     let dns = cluster.spec.kube_dns.get_or_insert_default();
     dns.server_ip.or_set(&address.to_string());
     dns.domain.or_set(&cluster.spec.cluster_dns_domain);
+    dns.provider.or_set("CoreDNS");
     dns.cache_max_size.or_set(1000);
     dns.cache_max_concurrent.or_set(150);
     dns.cpu_request.or_set("100m");

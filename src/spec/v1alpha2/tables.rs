@@ -68,7 +68,7 @@ pub const CLUSTER: Layout = Layout {
     ],
     read_apart: &[("", "cloudProvider"), ("externalDns", "disable")],
     retired: &[
-        ("", "configStore masterInternalName"),
+        ("", "configStore masterInternalName serviceOIDCProvider"),
         (
             "cloudConfig",
             "vSphereCoreDNSServer vSphereDatacenter vSphereDatastore vSpherePassword \
