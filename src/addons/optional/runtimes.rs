@@ -54,7 +54,7 @@ pub fn nvidia(model: &Model) -> Option<Addon> {
 
     // One daemon set serves every group, so the cluster's settings come first.
     let image = configs.iter().find_map(|config| config.device_plugin_image.text());
-    let image = image.text_or(model.release.optional_addons.nvidia_device_plugin);
+    let image = image.text_or(model.release.components.nvidia_device_plugin_image);
     let exporter = configs.iter().find_map(|config| config.dcgm_exporter.as_ref());
     let class = runtime_class(NVIDIA, NVIDIA, GPU_NODES, Some(gpu_toleration()));
     let addon = Addon::new("nvidia.addons.k8s.io", "k8s-1.16")
