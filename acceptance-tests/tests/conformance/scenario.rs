@@ -14,7 +14,7 @@ use terraform_provider_kops::spec::manifest::Manifest;
 use terraform_provider_kops::spec::{Map, complete};
 use terraform_provider_kops::yaml;
 
-use crate::account;
+use crate::{account, departures};
 
 /// What a recorded store holds beside the output of an update.
 const NOT_BUILT: [&str; 4] = ["config", "instancegroup/", "pki/", "secrets/"];
@@ -46,7 +46,7 @@ pub struct Scenario {
 
 impl Scenario {
     pub fn load(folder: &Path, origin: Origin, release: &'static Release) -> Self {
-        let input = read(&folder.join("input.yaml"));
+        let input = departures::without_unknown_blocks(&read(&folder.join("input.yaml")));
         let documents = yaml::parse_all(&input).unwrap();
         let cluster = account::cluster_document(&documents);
         let base = format!("{}/", cluster["spec"]["configBase"].as_str().unwrap());
