@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::addon::{Addon, Roll};
-use super::kit::{Setting, nonzero};
+use super::kit::{Setting, nonzero, without_nulls};
 use super::manifest::{ADDON_LABEL, MANAGED_BY_LABEL, group_and_kind};
 use crate::pki::sha256;
 
@@ -96,11 +96,4 @@ fn pruning(name: &str, more_kinds: &[(&str, &str)], objects: &[Value]) -> Value 
     };
     let kinds: BTreeSet<_> = PRUNED_KINDS.iter().chain(more_kinds).collect();
     json!({"kinds": Value::from_iter(kinds.into_iter().map(search))})
-}
-
-fn without_nulls(mut object: Value) -> Value {
-    if let Value::Object(fields) = &mut object {
-        fields.retain(|_, value| !value.is_null());
-    }
-    object
 }

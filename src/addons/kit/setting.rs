@@ -1,6 +1,7 @@
 //! Spec fields as the text of flags, variables and amounts.
 
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::problem::Problem;
 use crate::spec::{Duration, Quantity, SpecValue};
@@ -77,4 +78,12 @@ pub fn flag(name: &str, value: impl Setting) -> Option<String> {
 pub fn embedded<T: DeserializeOwned>(value: &impl SpecValue, path: &str) -> Result<T, Problem> {
     serde_json::from_value(value.to_json())
         .map_err(|error| Problem::at(path, format!("is not valid in Kubernetes: {error}")))
+}
+
+/// The object without its unset fields.
+pub fn without_nulls(mut object: Value) -> Value {
+    if let Value::Object(fields) = &mut object {
+        fields.retain(|_, value| !value.is_null());
+    }
+    object
 }
