@@ -12,6 +12,9 @@ const INDEX: &str = "addons/bootstrap-channel.yaml";
 /// Where the fixtures, which reduce a boot script to its values, name the script's group.
 const BOOTED_GROUP: &str = "/boot/boot_config/InstanceGroupName";
 
+/// kOps passes this variable on from the environment of its tests.
+const TEST_SWITCH: &str = "KOPS_RUN_TOO_NEW_VERSION";
+
 /// The scripts are our own. Each must mention what kOps's acts on, in the same order.
 const SCRIPTS: &[&[&str]] = &[
     &[
@@ -97,7 +100,9 @@ fn objects(manifest: &str) -> BTreeMap<String, Value> {
 /// The value without the spellings that Kubernetes reads as absent, and with embedded text parsed.
 fn meaning(value: Value) -> Value {
     match value {
-        Value::Array(items) => items.into_iter().map(meaning).collect(),
+        Value::Array(items) => {
+            items.into_iter().filter(|item| item["name"] != TEST_SWITCH).map(meaning).collect()
+        }
         Value::Object(_)
             if let Some(group) = value.pointer(BOOTED_GROUP).and_then(Value::as_str) =>
         {
@@ -106,6 +111,10 @@ fn meaning(value: Value) -> Value {
         Value::Object(fields) => {
             let fields = fields.into_iter().map(|(key, value)| match value {
                 Value::String(text) if is_document(&key) => (key, document(&text)),
+                // The fixtures leave an account id unquoted if it starts with a zero.
+                Value::Number(id) if key == "owner" => {
+                    (key, json!(format!("{:012}", id.as_f64().unwrap())))
+                }
                 _ => (key, meaning(value)),
             });
             fields.filter(|(key, value)| !is_absent(key, value)).collect()
@@ -118,7 +127,7 @@ fn meaning(value: Value) -> Value {
 fn is_absent(key: &str, value: &Value) -> bool {
     match key {
         _ if value.is_null() => true,
-        "apiGroup" | "caBundle" | "priorityClassName" | "type" | "value" => value == "",
+
         "annotations" | "labels" | "loadBalancer" | "resources" | "securityContext" | "status" => {
             *value == json!({})
         }

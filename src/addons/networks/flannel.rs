@@ -21,7 +21,7 @@ pub fn addon(model: &Model, spec: &Spec) -> Addon {
     });
     let files = [
         ("cni-conf.json", cni_config("cbr0", "0.3.1", plugins)),
-        ("net-conf.json", format!("{network:#}\n")),
+        ("net-conf.json", format!("{network:#}")),
     ];
     let rules =
         [rule(CORE, "pods", "get"), rule(CORE, "nodes", READ), rule(CORE, "nodes/status", "patch")];

@@ -43,8 +43,10 @@ pub fn addon(model: &Model) -> Addon {
         daemons(model).labels(PODS),
         service_account(NAME),
         cluster_role(NAME, rules),
-        cluster_role_binding(NAME, NAME, account(NAME))
-            .with(|it| append(&mut it.subjects, [user("system:kube-router")])),
+        cluster_role_binding(NAME, NAME, account(NAME)).with(|it| append(
+            &mut it.subjects,
+            [user("system:kube-router").with(|it| it.api_group = None)]
+        )),
     ])
 }
 

@@ -16,6 +16,10 @@ pub fn addon(model: &Model) -> Option<Addon> {
         .envs(LOCAL_API_SERVER)
         .requests(config.cpu_request.text_or("200m"), "")
         .mount_read_only("cloudconfig", CLOUD_CONFIG);
+    // kOps spells these two defaults out.
+    let subject = account(NAME).with(|it| it.api_group = Some(String::new()));
+    let cloud_config = host_path("cloudconfig", CLOUD_CONFIG, "")
+        .with(|it| it.host_path.get_or_insert_default().type_ = Some(String::new()));
     let pods = [("k8s-app", NAME)];
     let daemon_set = daemon_set(NAME, pods)
         .labels(pods)
@@ -28,17 +32,17 @@ pub fn addon(model: &Model) -> Option<Addon> {
         .host_network(true)
         .cluster_critical()
         .container(manager)
-        .volumes([host_path("cloudconfig", CLOUD_CONFIG, "")]);
+        .volumes([cloud_config]);
     Some(Addon::new("aws-cloud-controller.addons.k8s.io", "k8s-1.18").objects(objects![
         daemon_set,
         service_account(NAME),
         role_binding(
             "cloud-controller-manager:apiserver-authentication-reader",
             "extension-apiserver-authentication-reader",
-            account(NAME),
+            subject.clone(),
         ),
         cluster_role(ROLE, rules()),
-        cluster_role_binding(ROLE, ROLE, account(NAME)),
+        cluster_role_binding(ROLE, ROLE, subject),
     ]))
 }
 

@@ -1,6 +1,8 @@
 //! kops-controller, which gives joining nodes their certificates, configuration and labels.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
 
 use super::{LOCAL_API_SERVER, controller_labels};
 use crate::addons::kit::*;
@@ -24,7 +26,7 @@ pub fn addon(model: &Model) -> Result<Addon, Problem> {
     let addon = Addon::new("kops-controller.addons.k8s.io", "k8s-1.16").rolls(Roll::ControlPlane);
     Ok(addon
         .objects(objects![
-            config_map(NAME, [("config.yaml", format!("{}\n", config(model)?))]),
+            config_map(NAME, [("config.yaml", config(model)?)]),
             controller(model),
             service_account(NAME),
             cluster_role(NAME, [rule(CORE, "nodes", "get list watch patch")])
@@ -37,7 +39,44 @@ pub fn addon(model: &Model) -> Result<Addon, Problem> {
         .when(gossip, |addon| addon.objects(discovery_services(model))))
 }
 
-fn config(model: &Model) -> Result<Value, Problem> {
+/// In kOps's order, so that the config map of an adopted cluster stays as it is.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Config<'a> {
+    cluster_name: &'a str,
+    cloud: &'a str,
+    config_base: &'a str,
+    secret_store: &'a str,
+    server: Server<'a>,
+    #[serde(rename = "enableCloudIPAM", skip_serializing_if = "Option::is_none")]
+    assigns_pod_ranges: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    discovery: Option<Value>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Server<'a> {
+    #[serde(rename = "Listen")]
+    listen: String,
+    provider: BTreeMap<&'a str, AwsVerifier<'a>>,
+    server_key_path: String,
+    server_certificate_path: String,
+    ca_base_path: String,
+    #[serde(rename = "signingCAs")]
+    signers: Vec<&'a str>,
+    cert_names: Vec<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct AwsVerifier<'a> {
+    nodes_roles: BTreeSet<String>,
+    #[serde(rename = "Region")]
+    region: &'a str,
+}
+
+fn config(model: &Model) -> Result<String, Problem> {
     let (cluster, spec) = (&model.cluster, &model.cluster.spec);
     let (mut certificates, mut signers) =
         (vec!["kubelet", "kubelet-server"], vec!["kubernetes-ca"]);
@@ -51,29 +90,26 @@ fn config(model: &Model) -> Result<Value, Problem> {
     if spec.networking.kube_router.is_some() {
         certificates.push("kube-router");
     }
-    let server = json!({
-        "Listen": format!(":{PORT}"),
-        "provider": {"aws": {"nodesRoles": joining_roles(model)?, "Region": model.facts.region}},
-        "serverKeyPath": format!("{DIRECTORY}/pki/{NAME}.key"),
-        "serverCertificatePath": format!("{DIRECTORY}/pki/{NAME}.crt"),
-        "caBasePath": format!("{DIRECTORY}/pki"),
-        "signingCAs": signers,
-        "certNames": certificates,
-    });
-    let mut config = json!({
-        "clusterName": cluster.name(),
-        "cloud": "aws",
-        "configBase": spec.config_store.base,
-        "secretStore": spec.config_store.secrets,
-        "server": server,
-    });
-    if cluster.is_ipv6_only() {
-        config["enableCloudIPAM"] = json!(true);
-    }
-    if cluster.uses_gossip() {
-        config["discovery"] = json!({"enabled": true});
-    }
-    Ok(config)
+    let aws = AwsVerifier { nodes_roles: joining_roles(model)?, region: &model.facts.region };
+    let config = Config {
+        cluster_name: cluster.name(),
+        cloud: "aws",
+        config_base: &spec.config_store.base,
+        secret_store: &spec.config_store.secrets,
+        server: Server {
+            listen: format!(":{PORT}"),
+            provider: [("aws", aws)].into(),
+            server_key_path: format!("{DIRECTORY}/pki/{NAME}.key"),
+            server_certificate_path: format!("{DIRECTORY}/pki/{NAME}.crt"),
+            ca_base_path: format!("{DIRECTORY}/pki"),
+            signers,
+            cert_names: certificates,
+        },
+        assigns_pod_ranges: nonzero(cluster.is_ipv6_only()),
+        discovery: cluster.uses_gossip().then(|| json!({"enabled": true})),
+    };
+    let text = serde_json::to_string(&config).map_err(|error| Problem::new(error.to_string()))?;
+    Ok(text + "\n")
 }
 
 /// The IAM roles whose instances may join the cluster.

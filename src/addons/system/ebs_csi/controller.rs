@@ -30,6 +30,9 @@ pub fn controller(model: &Model, spec: &Spec) -> Deployment {
     let liveness_probe = liveness_probe(model, SOCKET_VOLUME)
         .fixed_args("--probe-timeout=60s --metrics-address=0.0.0.0:3305")
         .port("metrics-lp", 3305, "TCP");
+    // Without a role of its own, it needs the control plane's.
+    let own_role = model.cluster.uses_service_account_roles();
+    let eligible = |role| if own_role { Default::default() } else { nodes_with(role) };
     let controller = deployment(CONTROLLER, pods(CONTROLLER))
         .replicas(model.controller_replicas())
         .history(10)
@@ -40,6 +43,7 @@ pub fn controller(model: &Model, spec: &Spec) -> Deployment {
         .linux_only()
         .service_account(CONTROLLER_ACCOUNT)
         .cluster_critical()
+        .require_nodes([CONTROL_PLANE, MASTER].map(|role| eligible(role).and(OS, "In", "linux")))
         .prefer_nodes(1, nodes(COMPUTE_TYPE, "NotIn", "fargate auto hybrid"))
         .prefer_apart(100, pods_in(HOSTNAME, matching_expression("app", "In", CONTROLLER)))
         .spread_out(pods(CONTROLLER))
@@ -48,17 +52,10 @@ pub fn controller(model: &Model, spec: &Spec) -> Deployment {
         .each(sidecars(model, spec), Workload::container)
         .container(liveness_probe)
         .volumes([empty_dir(SOCKET_VOLUME)]);
-    if !model.cluster.uses_service_account_roles() {
-        // Without a role of its own, it needs the control plane's.
-        let control_plane =
-            [CONTROL_PLANE, MASTER].map(|role| nodes_with(role).and(OS, "In", "linux"));
-        return controller
-            .require_nodes(control_plane)
-            .host_network(true)
-            .tolerations([tolerate("")]);
+    if !own_role {
+        return controller.host_network(true).tolerations([tolerate("")]);
     }
     controller
-        .require_nodes([nodes(OS, "In", "linux"), nodes(OS, "In", "linux")])
         .tolerations([
             tolerate(CRITICAL_ADDONS_ONLY),
             tolerate("").effect("NoExecute").seconds(300),
