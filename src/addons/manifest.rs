@@ -1,5 +1,7 @@
 //! What every add-on's objects get on their way into its manifest.
 
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::addon::Addon;
@@ -56,7 +58,11 @@ fn definitions(model: &Model, addon: &Addon) -> Result<Vec<Value>, Problem> {
             model.facts.downloads.get(file.url).ok_or_else(|| unusable("was not downloaded"))?;
         let objects = yaml::parse_all(text)
             .map_err(|problem| unusable(&format!("is not YAML: {problem}")))?;
-        definitions.extend(objects.into_iter().filter(wanted));
+        for definition in objects.into_iter().filter(wanted) {
+            ObjectMeta::deserialize(&definition["metadata"])
+                .map_err(|error| unusable(&format!("has unusable metadata: {error}")))?;
+            definitions.push(definition);
+        }
     }
     for definition in definitions.iter_mut().filter_map(Value::as_object_mut) {
         definition.remove("status");

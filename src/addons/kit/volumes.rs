@@ -26,6 +26,12 @@ pub fn host_path(name: &str, path: &str, kind: &str) -> Volume {
     Volume { host_path: Some(source), ..volume(name) }
 }
 
+/// Says outright that the kubelet makes no check, where kOps does.
+pub fn unchecked_host_path(name: &str, path: &str) -> Volume {
+    host_path(name, path, "")
+        .with(|it| it.host_path.get_or_insert_default().type_ = Some(String::new()))
+}
+
 pub fn empty_dir(name: &str) -> Volume {
     Volume { empty_dir: Some(Default::default()), ..volume(name) }
 }

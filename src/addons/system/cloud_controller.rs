@@ -16,10 +16,9 @@ pub fn addon(model: &Model) -> Option<Addon> {
         .envs(LOCAL_API_SERVER)
         .requests(config.cpu_request.text_or("200m"), "")
         .mount_read_only("cloudconfig", CLOUD_CONFIG);
-    // kOps spells these two defaults out.
+    // kOps spells this default out.
     let subject = account(NAME).with(|it| it.api_group = Some(String::new()));
-    let cloud_config = host_path("cloudconfig", CLOUD_CONFIG, "")
-        .with(|it| it.host_path.get_or_insert_default().type_ = Some(String::new()));
+
     let pods = [("k8s-app", NAME)];
     let daemon_set = daemon_set(NAME, pods)
         .labels(pods)
@@ -32,7 +31,7 @@ pub fn addon(model: &Model) -> Option<Addon> {
         .host_network(true)
         .cluster_critical()
         .container(manager)
-        .volumes([cloud_config]);
+        .volumes([unchecked_host_path("cloudconfig", CLOUD_CONFIG)]);
     Some(Addon::new("aws-cloud-controller.addons.k8s.io", "k8s-1.18").objects(objects![
         daemon_set,
         service_account(NAME),

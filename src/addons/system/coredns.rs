@@ -48,7 +48,7 @@ pub fn addon(model: &Model) -> Result<Option<Addon>, Problem> {
         )
         .objects(objects![
             service_account(NAME).labels(CLUSTER_SERVICE),
-            config_map(NAME, [("Corefile", corefile.trim_end())])
+            config_map(NAME, [("Corefile", corefile)])
                 .label("addonmanager.kubernetes.io/mode", "EnsureExists"),
         ])
         .labelled(

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::{LOCAL_API_SERVER, controller_labels};
 use crate::addons::kit::*;
+use crate::model::etcd_ports::EtcdPorts;
 use crate::model::names::existing_profile_name;
 use crate::problem::Path;
 use crate::spec::Role;
@@ -195,21 +196,10 @@ fn discovery_services(model: &Model) -> Vec<Value> {
     for etcd in model.cluster.spec.etcd_cluster.iter().filter(|_| model.has_api_server_groups()) {
         let name = &etcd.name;
         let (host, app) = (format!("{name}.etcd"), format!("etcd-manager-{name}"));
-        services.push(json!(discovered(
-            &format!("etcd-{name}"),
-            &host,
-            &app,
-            etcd_client_port(name)
-        )));
+        let service = |ports: EtcdPorts| {
+            json!(discovered(&format!("etcd-{name}"), &host, &app, ports.client))
+        };
+        services.extend(EtcdPorts::of(name).map(service));
     }
     services
-}
-
-fn etcd_client_port(etcd_cluster: &str) -> i32 {
-    match etcd_cluster {
-        "events" => 4002,
-        "cilium" => 4003,
-        "leases" => 4004,
-        _ => 4001,
-    }
 }

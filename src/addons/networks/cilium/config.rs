@@ -1,6 +1,7 @@
 //! The settings that the agent and the operator read.
 
 use super::*;
+use crate::model::etcd_ports::EtcdPorts;
 
 /// Fixed settings, by the value that they share.
 const ON: &str = "bpf-events-drop-enabled bpf-events-policy-verdict-enabled \
@@ -164,7 +165,7 @@ fn datapath(settings: Settings, cilium: &Cilium) -> Settings {
 
 fn etcd(settings: Settings, model: &Model) -> Settings {
     let client = json!({
-        "endpoints": [format!("https://{}:4003", model.cluster.api_internal_name())],
+        "endpoints": [format!("https://{}:{}", model.cluster.api_internal_name(), EtcdPorts::CILIUM.client)],
         "trusted-ca-file": format!("{ETCD_SECRETS}/etcd-ca.crt"),
         "key-file": format!("{ETCD_SECRETS}/etcd-client-cilium.key"),
         "cert-file": format!("{ETCD_SECRETS}/etcd-client-cilium.crt"),
