@@ -22,12 +22,13 @@ impl Cloud<'_> {
     pub(super) fn add_key_pair(&mut self) -> Result<(), Problem> {
         let model = self.model;
         let Some(name) = name(model)? else { return Ok(()) };
-        match (&model.cluster.spec.ssh_key_name, &model.ssh_public_key) {
-            (None, Some(key)) => {
+        match &model.ssh_public_key {
+            // If the user has a pair of this name already, the reconciler leaves it as it is.
+            Some(key) => {
                 let tags = model.tags(model.cluster.name());
                 self.add(KeyPair { name, public_key: key.trim().to_owned(), tags })
             }
-            _ => self.add_existing(Kind::KeyPair, &name),
+            None => self.add_existing(Kind::KeyPair, &name),
         };
         Ok(())
     }

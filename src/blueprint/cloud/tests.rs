@@ -215,6 +215,30 @@ fn imdsv2_is_required_unless_the_user_says_otherwise() {
 }
 
 #[test]
+fn an_extra_volume_can_outlive_its_instance() {
+    let settings = "volumes: [{device: /dev/xvdd, size: 9, type: io2, deleteOnTermination: false}]";
+    let disk = Disk {
+        size_gib: 9,
+        volume_type: "io2".into(),
+        iops: Some(100),
+        encrypted: true,
+        ..Disk::default()
+    };
+    let expected = BlockDevice::Ebs { disk, delete_on_termination: false };
+    assert_eq!(all!(LaunchTemplate in workers(settings))[0].block_devices["/dev/xvdd"], expected);
+}
+
+#[test]
+fn a_named_key_pair_is_imported_only_when_its_public_key_is_given() {
+    let mut model = model(|spec| spec.ssh_key_name = Some("team".into()));
+    assert_eq!(all!(Shared in infrastructure(&model))[0].lookup, Lookup::Id("team".into()));
+    model.ssh_public_key = Some("ssh-ed25519 AAAA".into());
+    assert_eq!(all!(KeyPair in infrastructure(&model))[0].name, "team");
+    model.cluster.spec.ssh_key_name = Some(String::new());
+    assert_eq!(names(&model, Kind::KeyPair), [""; 0]);
+}
+
+#[test]
 fn the_spot_price_moves_to_the_group_when_instances_are_mixed() {
     let template = all!(LaunchTemplate in workers("maxPrice: '0.1'")).remove(0);
     assert_eq!(template.spot, Some(Spot { max_price: "0.1".into(), ..Spot::default() }));

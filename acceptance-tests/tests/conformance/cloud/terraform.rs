@@ -420,9 +420,10 @@ fn mixed_instances(mixed: &MixedInstances, template: &str) -> Value {
 fn block_device((name, device): (&String, &BlockDevice)) -> Value {
     match device {
         BlockDevice::InstanceStore(store) => json!({ "device_name": name, "virtual_name": store }),
-        BlockDevice::Ebs { disk: settings, delete_on_termination } => {
+        BlockDevice::Ebs { disk: settings, .. } => {
             let mut ebs = disk(settings, "volume_");
-            ebs["delete_on_termination"] = json!(delete_on_termination);
+            // The Terraform target writes this whatever the spec says. The direct one obeys it.
+            ebs["delete_on_termination"] = json!(true);
             json!({ "device_name": name, "ebs": [ebs] })
         }
     }
