@@ -8,18 +8,12 @@ use crate::problem::Problem;
 use crate::spec::unset::OrSet;
 use crate::spec::{Cluster, ClusterSpec, Duration, LeaderElectionConfiguration};
 
-pub(super) fn complete(
-    cluster: &mut Cluster,
-    context: &Context,
-    facts: &Facts,
-) -> Result<(), Problem> {
+pub(super) fn complete(cluster: &mut Cluster, context: &Context) {
     etcd(&mut cluster.spec, context);
     api_server(cluster, context);
-    service_account_issuer(cluster, facts)?;
     controller_manager(cluster, context);
     cloud_controller_manager(cluster, context);
     scheduler_and_proxy(&mut cluster.spec, context);
-    Ok(())
 }
 
 /// A build at a URL comes as image archives, which nodeup loads under these names.
@@ -86,7 +80,7 @@ fn api_server(cluster: &mut Cluster, context: &Context) {
     }
 }
 
-fn service_account_issuer(cluster: &mut Cluster, facts: &Facts) -> Result<(), Problem> {
+pub(super) fn service_account_issuer(cluster: &mut Cluster, facts: &Facts) -> Result<(), Problem> {
     let discovery = cluster.spec.service_account_issuer_discovery.as_ref();
     let service = discovery.and_then(|discovery| discovery.discovery_service.as_ref());
     let default = (cluster.discovery_store_url(facts)?)

@@ -41,20 +41,35 @@ pub fn cluster(
 ) -> Result<Cluster, Problem> {
     let mut cluster = stored.clone();
     assign(&mut cluster, facts)?;
+    if cluster.spec.dns_zone.is_empty() && cluster.publishes_dns_records() {
+        let zone = facts.hosted_zone.as_ref().ok_or_else(|| missing_hosted_zone(&cluster))?;
+        cluster.spec.dns_zone.clone_from(&zone.id);
+    }
+    control_plane::service_account_issuer(&mut cluster, facts)?;
+    fill(&mut cluster, groups, release)?;
+    Ok(cluster)
+}
+
+/// The defaults that need nothing from AWS.
+pub(super) fn fill(
+    cluster: &mut Cluster,
+    groups: &[InstanceGroup],
+    release: &Release,
+) -> Result<(), Problem> {
     let context = Context {
         components: &release.components,
         version: KubernetesVersion::parse(&cluster.spec.kubernetes_version)?,
         ipv6: cluster.is_ipv6_only(),
     };
-    basics(&mut cluster);
-    address_ranges(&mut cluster)?;
-    api_access(&mut cluster, groups);
-    dns(&mut cluster, facts)?;
-    addons::complete(&mut cluster, &context)?;
+    basics(cluster);
+    address_ranges(cluster)?;
+    api_access(cluster, groups);
+    dns(cluster);
+    addons::complete(cluster, &context)?;
     networks::complete(&mut cluster.spec.networking, &context);
-    hosts::complete(&mut cluster, &context)?;
-    control_plane::complete(&mut cluster, &context, facts)?;
-    Ok(cluster)
+    hosts::complete(cluster, &context)?;
+    control_plane::complete(cluster, &context);
+    Ok(())
 }
 
 fn basics(cluster: &mut Cluster) {
@@ -105,20 +120,15 @@ fn api_access(cluster: &mut Cluster, groups: &[InstanceGroup]) {
     }
 }
 
-fn dns(cluster: &mut Cluster, facts: &Facts) -> Result<(), Problem> {
-    if cluster.spec.dns_zone.is_empty() && cluster.publishes_dns_records() {
-        let zone = facts.hosted_zone.as_ref().ok_or_else(|| missing_hosted_zone(cluster))?;
-        cluster.spec.dns_zone.clone_from(&zone.id);
-    }
+fn dns(cluster: &mut Cluster) {
     if cluster.uses_none_dns() {
-        return Ok(());
+        return;
     }
     if !cluster.spec.dns_zone.is_empty() {
         let name = cluster.default_public_name();
         cluster.spec.api.public_name.or_set(&name);
     }
     cluster.spec.external_dns.get_or_insert_default().provider.or_set("dns-controller");
-    Ok(())
 }
 
 pub(super) fn missing_hosted_zone(cluster: &Cluster) -> Problem {

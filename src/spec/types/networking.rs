@@ -29,7 +29,7 @@ spec_structs! {
         amazon_vpc: Option<AmazonVpcNetworkingSpec> = "amazonVPC" [v1alpha2("amazonvpc")],
         cilium: Option<CiliumNetworkingSpec> = "cilium",
         lyft_vpc: Option<LyftVpcNetworkingSpec> = "lyftvpc",
-        gcp: Option<GcpNetworkingSpec> = "gcp" [v1alpha2("gce")],
+        gcp: Option<GcpNetworkingSpec> = "gcp" [v1alpha2("gce"), unsupported],
         kindnet: Option<KindnetNetworkingSpec> = "kindnet",
     }
 

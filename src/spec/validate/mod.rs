@@ -1,39 +1,92 @@
 //! The rules that a spec must keep. Each check reports all that it finds.
 
-use super::{Cluster, InstanceGroup};
+mod account;
+mod change;
+mod cluster_rules;
+mod components;
+mod fields;
+mod group_rules;
+mod hosts;
+mod networking;
+mod placement;
+mod pod_networks;
+mod report;
+#[cfg(test)]
+mod tests;
+
+use self::report::collect;
+use super::assign::assign;
+use super::shape::SpecValue;
+use super::{Cluster, ClusterSpec, InstanceGroup, InstanceGroupSpec, complete};
 use crate::facts::Facts;
 use crate::problem::Problem;
 
-/// What can be told from a configured cluster alone, before defaults and without AWS.
-pub fn cluster(_configured: &Cluster) -> Vec<Problem> {
-    todo!()
+/// What can be told from a configured cluster alone, without AWS.
+pub fn cluster(configured: &Cluster) -> Vec<Problem> {
+    // Most rules are about what will take effect, so they see the defaults as well. Where those
+    // stop short, a rule below says why, or the cluster is checked again with its facts.
+    let mut cluster = configured.clone();
+    let release = configured.release();
+    if let Ok(release) = release {
+        _ = assign(&mut cluster, &Facts::default());
+        _ = complete::fill(&mut cluster, &[], release);
+    }
+    let problems = collect(|at| {
+        fields::check(at, ClusterSpec::SHAPE, &configured.spec.to_json(), &fields::CLUSTER);
+        cluster_rules::check(at, &cluster, release.as_ref().ok().copied());
+        networking::check(at, &cluster);
+        pod_networks::check(at, &cluster);
+        components::check(at, &cluster);
+        components::check_as_configured(at, &configured.spec);
+    });
+    release.err().into_iter().chain(problems).collect()
 }
 
 /// What can be told from a configured group alone.
-pub fn group(_configured: &InstanceGroup) -> Vec<Problem> {
-    todo!()
+pub fn group(configured: &InstanceGroup) -> Vec<Problem> {
+    collect(|at| {
+        fields::check(at, InstanceGroupSpec::SHAPE, &configured.spec.to_json(), &fields::GROUP);
+        group_rules::check(at, configured);
+    })
 }
 
-/// Whether the zones, VPC, subnets and DNS zone that a cluster names exist and fit.
-pub fn cluster_in_account(_cluster: &Cluster, _facts: &Facts) -> Vec<Problem> {
-    todo!()
+/// What kOps accepts in a group, though it is unlikely to work.
+pub fn group_warnings(configured: &InstanceGroup) -> Vec<Problem> {
+    collect(|at| {
+        at.refuse_if(
+            !configured.has_api_server() && !cluster_rules::is_dns_name(configured.name()),
+            "name",
+            "is not a lower-case DNS name, so kops-controller will refuse the group's nodes their \
+             configuration. Use only a-z, 0-9, hyphens and dots.",
+        );
+    })
+}
+
+/// Whether the zones, VPC, subnets and DNS zone that a stored cluster names exist and fit.
+pub fn cluster_in_account(stored: &Cluster, facts: &Facts) -> Vec<Problem> {
+    [cluster(stored), collect(|at| account::check(at, stored, facts))].concat()
 }
 
 /// Whether a completed group fits its completed cluster, its machine types and its image.
 pub fn group_in_cluster(
-    _group: &InstanceGroup,
-    _cluster: &Cluster,
-    _facts: &Facts,
+    completed: &InstanceGroup,
+    cluster: &Cluster,
+    facts: &Facts,
 ) -> Vec<Problem> {
-    todo!()
+    let placed = collect(|at| placement::check_group(at, completed, cluster, facts));
+    [group(completed), placed].concat()
 }
 
-/// Whether a completed cluster and all its groups can be built.
-pub fn whole(_cluster: &Cluster, _groups: &[InstanceGroup]) -> Vec<Problem> {
-    todo!()
+/// Whether a completed cluster and all its groups can be built. The paths are the cluster's.
+pub fn whole(completed: &Cluster, groups: &[InstanceGroup]) -> Vec<Problem> {
+    collect(|at| {
+        // The groups decide whether the API gets a load balancer that nobody asked for.
+        networking::check_api(&at.field("api"), completed);
+        placement::check_all(at, completed, groups);
+    })
 }
 
-/// Whether a cluster that has been built may go from one stored spec to another.
-pub fn cluster_change(_before: &Cluster, _after: &Cluster) -> Vec<Problem> {
-    todo!()
+/// Whether a cluster that has been built may go from one completed spec to another.
+pub fn cluster_change(before: &Cluster, after: &Cluster) -> Vec<Problem> {
+    collect(|at| change::check(at, before, after))
 }
