@@ -35,7 +35,8 @@ fn refusals(scenario: &Scenario) -> Vec<String> {
     facts.bucket_regions.insert("bucket".into(), facts.region.clone());
     // Their one VPC holds the subnets of all scenarios, whose ranges overlap.
     if let Some(vpc) = &mut facts.vpc {
-        vpc.subnets.retain(|it| configured.spec.networking.subnet.iter().any(|ours| ours.id == it.id));
+        vpc.subnets
+            .retain(|it| configured.spec.networking.subnet.iter().any(|ours| ours.id == it.id));
     }
 
     let stored = stored::for_store(configured, "", None, &facts).unwrap();
@@ -46,7 +47,10 @@ fn refusals(scenario: &Scenario) -> Vec<String> {
         validate::cluster(configured),
         validate::cluster_in_account(&stored, &facts),
         manifest.groups.iter().flat_map(validate::group).collect(),
-        groups.iter().flat_map(|group| validate::group_in_cluster(group, &cluster, &facts)).collect(),
+        groups
+            .iter()
+            .flat_map(|group| validate::group_in_cluster(group, &cluster, &facts))
+            .collect(),
         validate::whole(&cluster, groups),
         validate::cluster_change(&cluster, &cluster),
     ];

@@ -8,7 +8,8 @@ use crate::spec::queries::loose_version;
 use crate::spec::{Cluster, EtcdClusterSpec, EtcdMemberSpec};
 
 pub fn check(at: &At, before: &Cluster, after: &Cluster) {
-    let [old, new] = [before, after].map(|it| KubernetesVersion::parse(&it.spec.kubernetes_version));
+    let [old, new] =
+        [before, after].map(|it| KubernetesVersion::parse(&it.spec.kubernetes_version));
     if let (Ok(old), Ok(new)) = (old, new) {
         one_minor_up(&at.field("kubernetes_version"), &old.0, &new.0);
     }
@@ -54,7 +55,12 @@ fn networking(at: &At, before: &Cluster, after: &Cluster) {
     let (old, new) = (&before.spec.networking, &after.spec.networking);
     fixed(at, "network_id", &old.network_id, &new.network_id);
     fixed(at, "network_cidr", &old.network_cidr, &new.network_cidr);
-    fixed(at, "service_cluster_ip_range", &old.service_cluster_ip_range, &new.service_cluster_ip_range);
+    fixed(
+        at,
+        "service_cluster_ip_range",
+        &old.service_cluster_ip_range,
+        &new.service_cluster_ip_range,
+    );
     at.refuse_if(before.region() != after.region(), "subnet", "cannot move to another region");
     at.refuse_if(
         before.is_ipv6_only() != after.is_ipv6_only(),
@@ -104,7 +110,8 @@ fn member(at: &At, old: &EtcdMemberSpec, new: &EtcdMemberSpec) {
     let text = |value: &Option<String>| value.clone().unwrap_or_default();
     fixed(at, "instance_group", &text(&old.instance_group), &text(&new.instance_group));
     fixed(at, "kms_key_id", &text(&old.kms_key_id), &text(&new.kms_key_id));
-    let [was, is] = [old, new].map(|member| member.encrypted_volume.unwrap_or_default().to_string());
+    let [was, is] =
+        [old, new].map(|member| member.encrypted_volume.unwrap_or_default().to_string());
     fixed(at, "encrypted_volume", &was, &is);
     if let (Some(old), Some(new)) = (old.volume_size, new.volume_size) {
         at.refuse_if(new < old, "volume_size", format!("cannot shrink. Keep at least {old}."));

@@ -26,7 +26,10 @@ pub fn check(at: &At, cluster: &Cluster, release: Option<&Release>) {
             "assets.container_proxy",
             "cannot be used with container_registry. Keep one of them.",
         );
-        assets.file_repository.iter().for_each(|url| at.field("assets.file_repository").web_url(url));
+        assets
+            .file_repository
+            .iter()
+            .for_each(|url| at.field("assets.file_repository").web_url(url));
     }
     hosts::cloud_labels(at, &spec.cloud_labels, None);
     hosts::containerd(at, spec.containerd.as_ref());
@@ -99,7 +102,10 @@ fn etcd(at: &At, cluster: &Cluster, release: Option<&Release>) {
         at.refuse_if(
             etcd.version != first.version,
             "version",
-            format!("is {:?}, but {} has {:?}. Give all the same.", etcd.version, first.name, first.version),
+            format!(
+                "is {:?}, but {} has {:?}. Give all the same.",
+                etcd.version, first.name, first.version
+            ),
         );
         if let Some(release) = release.filter(|_| !etcd.version.is_empty()) {
             etcd_version(&at.field("version"), &etcd.version, release.node.etcd_versions);
@@ -134,7 +140,8 @@ fn by_role<'a, 't, T>(at: &At<'a>, field: &str, map: &'t Map<T>) -> Vec<(At<'a>,
 }
 
 fn policy_statements(at: &At, policy: &str) {
-    let has_effect = |statement: &Value| statement["Effect"] == "Allow" || statement["Effect"] == "Deny";
+    let has_effect =
+        |statement: &Value| statement["Effect"] == "Allow" || statement["Effect"] == "Deny";
     match serde_json::from_str(policy) {
         Ok(Value::Array(statements)) => at.refuse_unless(
             statements.iter().all(has_effect),
@@ -212,7 +219,10 @@ fn addons(at: &At, cluster: &Cluster) {
     let cert_manager = spec.cert_manager.as_ref().filter(|it| it.enabled == Some(true));
     for (field, needs_role) in [
         ("karpenter.enabled", cluster.uses_karpenter()),
-        ("cert_manager.hosted_zone_ids", cert_manager.is_some_and(|it| !it.hosted_zone_ids.is_empty())),
+        (
+            "cert_manager.hosted_zone_ids",
+            cert_manager.is_some_and(|it| !it.hosted_zone_ids.is_empty()),
+        ),
     ] {
         at.refuse_if(
             needs_role && !cluster.uses_service_account_roles(),

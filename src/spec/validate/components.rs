@@ -164,7 +164,11 @@ fn node_local_dns(at: &At, dns: &KubeDnsConfig, spec: &ClusterSpec) {
     let cache = dns.node_local_dns.as_ref().filter(|it| it.enabled == Some(true));
     let Some(local_ip) = cache.map(|it| &it.local_ip).filter(|it| !it.is_empty()) else { return };
     at.field("kube_dns.node_local_dns.local_ip").address(local_ip);
-    at.refuse_if(dns.provider == "KubeDNS", "kube_dns.provider", "must be CoreDNS for node_local_dns");
+    at.refuse_if(
+        dns.provider == "KubeDNS",
+        "kube_dns.provider",
+        "must be CoreDNS for node_local_dns",
+    );
     // With these, the cache cannot take over the DNS service's own address.
     let ipvs = spec.kube_proxy.as_ref().is_some_and(|proxy| proxy.proxy_mode == "ipvs");
     if ipvs || spec.networking.cilium.is_some() {

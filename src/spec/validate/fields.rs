@@ -173,7 +173,13 @@ fn check_struct(at: &At, fields: &[Field], object: &Value, parent: &str, tables:
         match (field.shape, value) {
             (Shape::List(item), Value::Array(items)) => {
                 for (index, value) in items.iter().enumerate() {
-                    check_struct(&at.index(index), item.fields(), value, &format!("{path}."), tables);
+                    check_struct(
+                        &at.index(index),
+                        item.fields(),
+                        value,
+                        &format!("{path}."),
+                        tables,
+                    );
                 }
             }
             (shape, Value::Object(_)) => {
@@ -190,8 +196,9 @@ fn fits(pattern: &str, path: &str) -> bool {
 
 impl Rule {
     fn check(&self, at: &At, field: &Field, value: &Value) {
-        let is_unset =
-            value.is_null() || value == "" || (value == false && matches!(field.shape, Shape::Bool));
+        let is_unset = value.is_null()
+            || value == ""
+            || (value == false && matches!(field.shape, Shape::Bool));
         match self {
             Required => at.refuse_unless(!is_unset, "is required"),
             _ if is_unset => {}

@@ -26,7 +26,11 @@ pub fn check(at: &At, group: &InstanceGroup) {
     hosts::file_assets(at, &spec.file_assets);
     hosts::hooks(at, &spec.hooks);
     hosts::rolling_update(at, spec.rolling_update.as_ref(), group.is_control_plane());
-    hosts::security_groups(at, &spec.additional_security_groups, spec.security_group_override.as_ref());
+    hosts::security_groups(
+        at,
+        &spec.additional_security_groups,
+        spec.security_group_override.as_ref(),
+    );
     hosts::sysctl_parameters(at, &spec.sysctl_parameters);
 }
 
@@ -35,7 +39,8 @@ fn role(at: &At, group: &InstanceGroup) {
     if group.is_control_plane() {
         at.refuse_if(spec.subnets.is_empty(), "subnets", "is required for the control plane");
         for (field, size) in [("min_size", spec.min_size), ("max_size", spec.max_size)] {
-            let message = "can be at most 1 on the control plane. Add a group for each etcd member.";
+            let message =
+                "can be at most 1 on the control plane. Add a group for each etcd member.";
             at.refuse_if(size > Some(1), field, message);
         }
     }
@@ -76,7 +81,11 @@ fn attachments(at: &At, spec: &InstanceGroupSpec) {
     for (at, balancer) in at.each("external_load_balancers", &spec.external_load_balancers) {
         match (&balancer.load_balancer_name, &balancer.target_group_arn) {
             (Some(name), None) => {
-                at.refuse_if(name.len() > 32, "load_balancer_name", "can have at most 32 characters");
+                at.refuse_if(
+                    name.len() > 32,
+                    "load_balancer_name",
+                    "can have at most 32 characters",
+                );
             }
             (None, Some(arn)) => at.field("target_group_arn").arn(arn, &["targetgroup"]),
             _ => at.refuse("needs either a load_balancer_name or a target_group_arn"),
@@ -87,7 +96,10 @@ fn attachments(at: &At, spec: &InstanceGroupSpec) {
 fn labels_and_taints(at: &At, spec: &InstanceGroupSpec) {
     for key in spec.node_labels.keys() {
         let at = at.field("node_labels").key(key);
-        at.refuse_unless(key.matches('/').count() <= 1, "can have only one slash, after its prefix");
+        at.refuse_unless(
+            key.matches('/').count() <= 1,
+            "can have only one slash, after its prefix",
+        );
     }
     at.unique("taints", &spec.taints, |taint| taint);
     for (at, taint) in at.each("taints", &spec.taints) {

@@ -110,7 +110,8 @@ pub fn sysctl_parameters(at: &At, parameters: &[String]) {
 pub fn security_groups(at: &At, additional: &[String], replacement: Option<&String>) {
     at.unique("additional_security_groups", additional, |id| id);
     let replacement = replacement.map(|id| (at.field("security_group_override"), id));
-    for (at, id) in at.each("additional_security_groups", additional).into_iter().chain(replacement) {
+    for (at, id) in at.each("additional_security_groups", additional).into_iter().chain(replacement)
+    {
         at.id(id, &["sg-"]);
     }
 }

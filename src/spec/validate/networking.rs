@@ -45,7 +45,8 @@ impl Ranges {
         let networking = &cluster.spec.networking;
         let primary = at.field("network_cidr").cidr(&networking.network_cidr);
         let mut vpc = Vec::from_iter(primary);
-        for (at, text) in at.each("additional_network_cidrs", &networking.additional_network_cidrs) {
+        for (at, text) in at.each("additional_network_cidrs", &networking.additional_network_cidrs)
+        {
             let Some(range) = at.cidr(text) else { continue };
             if let Some(other) = vpc.iter().find(|other| overlap(other, &range)) {
                 at.refuse(format!("is {range}, which overlaps the VPC's {other}. Choose another."));
@@ -70,11 +71,15 @@ impl Ranges {
         }
         let pods = pod_range(&at.field("pod_cidr"), &networking.pod_cidr, &cluster.spec);
         let pods = pods.filter(|_| networking.amazon_vpc.is_none());
-        let services = at.field("service_cluster_ip_range").cidr(&networking.service_cluster_ip_range);
+        let services =
+            at.field("service_cluster_ip_range").cidr(&networking.service_cluster_ip_range);
         let reserved = [("pod_cidr", pods), ("service_cluster_ip_range", services)];
         Self {
             vpc: if primary.is_some() { vpc } else { Vec::new() },
-            reserved: reserved.into_iter().filter_map(|(name, range)| Some((name, range?))).collect(),
+            reserved: reserved
+                .into_iter()
+                .filter_map(|(name, range)| Some((name, range?)))
+                .collect(),
         }
     }
 }
@@ -106,7 +111,9 @@ fn subnets_together(at: &At, cluster: &Cluster) {
         );
         at.refuse_if(
             !subnet.zone.is_empty()
-                && subnet.zone_region().is_none_or(|it| cluster.region().is_some_and(|ours| it != ours)),
+                && subnet
+                    .zone_region()
+                    .is_none_or(|it| cluster.region().is_some_and(|ours| it != ours)),
             "zone",
             format!(
                 "is {:?}, but all subnets must be in zones of one region, such as eu-west-1a and \
@@ -203,7 +210,11 @@ pub fn check_api(at: &At, cluster: &Cluster) {
 
     at.refuse_if(cluster.uses_none_dns() && !network, "class", "must be Network when DNS is None");
     at.refuse_if(has_certificate && !network, "class", "must be Network to use ssl_certificate");
-    at.refuse_if(balancer.ssl_policy.is_some() && !has_certificate, "ssl_policy", "needs an ssl_certificate");
+    at.refuse_if(
+        balancer.ssl_policy.is_some() && !has_certificate,
+        "ssl_policy",
+        "needs an ssl_certificate",
+    );
     at.refuse_if(internal && !has_private, "type", "can be Internal only with a Private subnet");
     at.refuse_if(
         network && internal && balancer.use_for_internal_api,
@@ -240,7 +251,11 @@ fn balancer_subnets(at: &At, balancer: &LoadBalancerAccessSpec, cluster: &Cluste
     }
 }
 
-pub fn named_subnet<'a>(at: &At, cluster: &'a Cluster, name: &str) -> Option<&'a ClusterSubnetSpec> {
+pub fn named_subnet<'a>(
+    at: &At,
+    cluster: &'a Cluster,
+    name: &str,
+) -> Option<&'a ClusterSubnetSpec> {
     let subnet = cluster.subnet(name);
     if subnet.is_none() {
         let names: Vec<_> = cluster.spec.networking.subnet.iter().map(|it| &*it.name).collect();

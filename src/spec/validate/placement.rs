@@ -23,7 +23,8 @@ pub fn check_group(at: &At, group: &InstanceGroup, cluster: &Cluster, facts: &Fa
         let settings = gates.split(',').filter_map(|gate| gate.split_once('='));
         let setting = settings.rev().find(|(name, _)| name.trim() == "StaticCapacity");
         at.refuse_if(
-            !gates.is_empty() && setting.is_none_or(|(_, on)| !on.trim().eq_ignore_ascii_case("true")),
+            !gates.is_empty()
+                && setting.is_none_or(|(_, on)| !on.trim().eq_ignore_ascii_case("true")),
             "min_size",
             "needs StaticCapacity=true in the cluster's karpenter.feature_gates",
         );
@@ -118,7 +119,10 @@ fn machines(at: &At, group: &InstanceGroup, facts: &Facts) {
 pub fn check_all(at: &At, cluster: &Cluster, groups: &[InstanceGroup]) {
     let control_planes = groups.iter().filter(|group| group.is_control_plane()).count();
     at.refuse_unless(control_planes > 0, "The cluster needs a group whose role is ControlPlane.");
-    at.refuse_unless(control_planes < groups.len(), "The cluster needs a group whose role is Node.");
+    at.refuse_unless(
+        control_planes < groups.len(),
+        "The cluster needs a group whose role is Node.",
+    );
     for (at, etcd) in at.each("etcd_cluster", &cluster.spec.etcd_cluster) {
         for (at, member) in at.each("member", &etcd.member) {
             let name = member.instance_group.as_deref().unwrap_or_default();

@@ -126,7 +126,9 @@ fn calico(at: &At, calico: &CalicoNetworkingSpec, ipv6: bool) {
 fn detection(at: &At, method: &str, ipv6: bool) {
     let readable = match method.split_once('=') {
         None => matches!(method, "" | "first-found"),
-        Some(("can-reach", target)) => target.parse::<IpAddr>().is_ok_and(|it| it.is_ipv6() == ipv6),
+        Some(("can-reach", target)) => {
+            target.parse::<IpAddr>().is_ok_and(|it| it.is_ipv6() == ipv6)
+        }
         Some(("interface" | "skip-interface", patterns)) => {
             !patterns.is_empty()
                 && patterns.split(',').all(|pattern| regex_lite::Regex::new(pattern).is_ok())

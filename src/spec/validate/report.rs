@@ -60,7 +60,12 @@ impl At<'_> {
         self.field(field).refuse_unless(!broken, message);
     }
 
-    pub fn within<T: PartialOrd + Display>(&self, field: &str, value: Option<T>, range: RangeInclusive<T>) {
+    pub fn within<T: PartialOrd + Display>(
+        &self,
+        field: &str,
+        value: Option<T>,
+        range: RangeInclusive<T>,
+    ) {
         if let Some(value) = value.filter(|value| !range.contains(value)) {
             let (least, most) = (range.start(), range.end());
             self.field(field).refuse(format!("is {value}, but must be from {least} to {most}"));
@@ -68,7 +73,12 @@ impl At<'_> {
     }
 
     /// Refuses each item of the list `field` whose key an earlier one has.
-    pub fn unique<'t, T, K: Ord + Display>(&self, field: &str, items: &'t [T], key: impl Fn(&'t T) -> K) {
+    pub fn unique<'t, T, K: Ord + Display>(
+        &self,
+        field: &str,
+        items: &'t [T],
+        key: impl Fn(&'t T) -> K,
+    ) {
         let mut seen = BTreeSet::new();
         for (at, item) in self.each(field, items) {
             if let Some(key) = seen.replace(key(item)) {
@@ -82,8 +92,9 @@ impl At<'_> {
         match (text.parse::<IpNet>(), text.parse::<IpAddr>()) {
             _ if text.is_empty() => {}
             (Ok(range), _) if range == range.trunc() => return Some(range),
-            (Ok(range), _) => self
-                .refuse(format!("is {text}, which has host bits set. Write {}.", range.trunc())),
+            (Ok(range), _) => {
+                self.refuse(format!("is {text}, which has host bits set. Write {}.", range.trunc()))
+            }
             (_, Ok(address)) => self.refuse(format!(
                 "is {text}, which has no prefix length. Write {} for that one address.",
                 IpNet::from(address)
@@ -105,7 +116,10 @@ impl At<'_> {
         let kind = resource.and_then(|resource| resource.split_once('/')).map(|(kind, _)| kind);
         self.refuse_unless(
             kind.is_some_and(|kind| kinds.contains(&kind)),
-            format!("is {text:?}, but must be an ARN of the form arn:aws:...:{}/name", kinds.join("|")),
+            format!(
+                "is {text:?}, but must be an ARN of the form arn:aws:...:{}/name",
+                kinds.join("|")
+            ),
         );
     }
 

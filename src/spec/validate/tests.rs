@@ -41,7 +41,10 @@ fn a_cluster_alone() {
         ("kubernetesApiAccess: [pl-1, 10.0.0.1/8]", "api.access[1] is 10.0.0.1/8, which has host"),
         (overlapping, "networking.subnet[1].cidr is 172.20.4.0/22, which overlaps 172.20.0.0/19"),
         (regions, "networking.subnet[1].zone is \"us-east-1a\""),
-        (&subnet("cidr: 10.0.0.0/24"), "networking.subnet[0].cidr is 10.0.0.0/24, which is outside"),
+        (
+            &subnet("cidr: 10.0.0.0/24"),
+            "networking.subnet[0].cidr is 10.0.0.0/24, which is outside",
+        ),
         (&subnet("egress: nat-1"), "networking.subnet[0].egress is only for private"),
         (&subnet("ipv6CIDR: /64#g"), "networking.subnet[0].ipv6_cidr must be"),
         (&subnet("id: subnet-1"), "networking.network_id is required"),
@@ -104,10 +107,15 @@ fn no_name_can_leave_its_place_in_the_store() {
 
 #[test]
 fn a_cluster_in_its_account() {
-    let existing =
-        Subnet { id: "subnet-1".into(), zone: "eu-west-1a".into(), cidr: "10.0.0.0/24".into(), owned: false };
+    let existing = Subnet {
+        id: "subnet-1".into(),
+        zone: "eu-west-1a".into(),
+        cidr: "10.0.0.0/24".into(),
+        owned: false,
+    };
     let vpc = Vpc { cidrs: vec!["10.0.0.0/16".into()], subnets: vec![existing] };
-    let shared = |settings| format!("networkID: vpc-1\nnetworkCIDR: 10.0.0.0/16\n{}", subnet(settings));
+    let shared =
+        |settings| format!("networkID: vpc-1\nnetworkCIDR: 10.0.0.0/16\n{}", subnet(settings));
     let cases = [
         ("subnets: [{name: a, zone: eu-west-1z, type: Public}]", "networking.subnet[0].zone is"),
         ("networkID: vpc-2", "networking.network_id is vpc-2, but this account has no such VPC"),
@@ -146,7 +154,9 @@ fn a_group_in_its_cluster() {
     let (cluster, facts) = (completed("{}"), examples::facts());
     expect(&cases, |change| {
         let mut stored = examples::group("cp", change);
-        for (field, value) in [(&mut stored.spec.image, "ami-amd"), (&mut stored.spec.machine_type, "c5.large")] {
+        for (field, value) in
+            [(&mut stored.spec.image, "ami-amd"), (&mut stored.spec.machine_type, "c5.large")]
+        {
             if field.is_empty() {
                 *field = value.into();
             }
@@ -180,7 +190,9 @@ fn changes_to_a_built_cluster() {
         cluster_change(&completed(&base), &completed(&format!("{base}\n{change}")))
     };
     expect(&cases, check);
-    for allowed in ["kubernetesVersion: 1.35.0", "kubernetesVersion: 1.34.0", &main_etcd("a b d e f", "")] {
+    for allowed in
+        ["kubernetesVersion: 1.35.0", "kubernetesVersion: 1.34.0", &main_etcd("a b d e f", "")]
+    {
         assert_eq!(check(allowed), []);
     }
 }
