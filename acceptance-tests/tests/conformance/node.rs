@@ -80,7 +80,12 @@ fn launched_with<'a>(
 ) -> Option<&'a Value> {
     let templates = scenario.aws.as_ref()?["aws_launch_template"].as_object()?;
     let name = model.auto_scaling_group_name(group);
-    Some(&templates.values().find(|template| template["name"] == name)?["user_data"])
+    let template = templates.values().find(|template| template["name"] == name);
+    assert!(
+        template.is_some() || group.is_karpenter_managed(),
+        "kOps has no launch template {name}"
+    );
+    Some(&template?["user_data"])
 }
 
 fn karpenter_script<'a>(scenario: &'a Scenario, group: &InstanceGroup) -> Option<&'a Value> {

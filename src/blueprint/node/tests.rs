@@ -269,3 +269,31 @@ fn user_data_is_compared_by_the_values_that_it_carries() {
     assert!(!same(&plain, &compressed));
     assert!(!same("#!/bin/sh\na", "#!/bin/sh\nb"));
 }
+
+#[test]
+fn a_proxy_is_recognised_in_the_form_that_kops_writes() {
+    let cluster = "networking: {egressProxy: {httpProxy: {host: 'http://p.example', port: 80}, excludes: 'a,b'}}";
+    let ours = String::from_utf8(launch_data(&cluster_of("c.example", cluster, "role: Node"), &[]))
+        .unwrap();
+    let as_kops = |line: &str| match line.strip_prefix("export ") {
+        Some(setting) if !setting.starts_with("AWS_") => format!("  echo \"{setting}\"\n"),
+        _ => format!("{line}\n"),
+    };
+    let theirs = String::from_iter(ours.lines().map(as_kops));
+    assert!(theirs.contains(r#"echo "https_proxy=http://p.example:80""#));
+    assert!(user_data_means_the_same(ours.as_bytes(), theirs.as_bytes()));
+    assert!(!user_data_means_the_same(ours.as_bytes(), theirs.replace("a,b", "a").as_bytes()));
+}
+
+#[test]
+fn a_proxy_setting_that_would_add_a_line_to_a_system_file_is_refused() {
+    for (proxy, field) in [
+        (r#"{httpProxy: {host: 'p";'}}"#, "http_proxy.host"),
+        (r#"{httpProxy: {host: p}, excludes: "a\nPATH=/tmp"}"#, "proxy_excludes"),
+    ] {
+        let model =
+            cluster_of("c.example", &format!("networking: {{egressProxy: {proxy}}}"), "role: Node");
+        let problem = check_user_data(&model, &model.groups[0]).unwrap_err();
+        assert_eq!(problem.path.to_string(), format!("networking.egress_proxy.{field}"));
+    }
+}
