@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
+use terraform_provider_kops::model::Model;
+use terraform_provider_kops::release::KOPS_1_36;
+use terraform_provider_kops::spec::Map;
 use terraform_provider_kops::{addons, pki, yaml};
 
-use crate::compare;
-use crate::scenario::Scenario;
+use crate::scenario::{self, Scenario};
+use crate::{account, compare};
 
 const INDEX: &str = "addons/bootstrap-channel.yaml";
 /// Where the fixtures, which reduce a boot script to its values, name the script's group.
 const BOOTED_GROUP: &str = "/boot/boot_config/InstanceGroupName";
-
-/// kOps passes this variable on from the environment of its tests.
-const TEST_SWITCH: &str = "KOPS_RUN_TOO_NEW_VERSION";
 
 /// The scripts are our own. Each must mention what kOps's acts on, in the same order.
 const SCRIPTS: &[&[&str]] = &[
@@ -100,9 +100,7 @@ fn objects(manifest: &str) -> BTreeMap<String, Value> {
 /// The value without the spellings that Kubernetes reads as absent, and with embedded text parsed.
 fn meaning(value: Value) -> Value {
     match value {
-        Value::Array(items) => {
-            items.into_iter().filter(|item| item["name"] != TEST_SWITCH).map(meaning).collect()
-        }
+        Value::Array(items) => items.into_iter().map(meaning).collect(),
         Value::Object(_)
             if let Some(group) = value.pointer(BOOTED_GROUP).and_then(Value::as_str) =>
         {
@@ -111,10 +109,6 @@ fn meaning(value: Value) -> Value {
         Value::Object(fields) => {
             let fields = fields.into_iter().map(|(key, value)| match value {
                 Value::String(text) if is_document(&key) => (key, document(&text)),
-                // The fixtures leave an account id unquoted if it starts with a zero.
-                Value::Number(id) if key == "owner" => {
-                    (key, json!(format!("{:012}", id.as_f64().unwrap())))
-                }
                 _ => (key, meaning(value)),
             });
             fields.filter(|(key, value)| !is_absent(key, value)).collect()
@@ -151,4 +145,62 @@ fn script(text: &str) -> Option<Value> {
         facts.iter().try_fold(text, |rest, fact| Some(rest.split_once(fact)?.1)).is_some()
     };
     SCRIPTS.iter().find(mentions).map(|facts| json!({"script": facts}))
+}
+
+fn model_with_network(networking: Value) -> Model {
+    let mut documents = yaml::parse_all(include_str!("admission/cluster.yaml")).unwrap();
+    documents[0]["spec"]["networking"] = networking;
+    scenario::model_of(&yaml::write_all(&documents), &KOPS_1_36, account::facts(&documents))
+        .unwrap()
+}
+
+fn cilium_objects(model: &Model, password: Option<&str>) -> Option<BTreeMap<String, Value>> {
+    let files = addons::files(model, &Map::new(), password).unwrap();
+    files
+        .iter()
+        .find(|file| file.url.contains("/networking.cilium.io/"))
+        .map(|file| objects(&file.content))
+}
+
+#[test]
+fn the_cilium_password_becomes_a_secret_and_is_never_shown() {
+    let model = model_with_network(json!({"cilium": {"enableEncryption": true}}));
+    let objects = cilium_objects(&model, Some("keys: 3 rfc4106(gcm(aes)) 0123 128\r\n")).unwrap();
+    let files = &objects["Secret kube-system/cilium-ipsec-keys"]["stringData"];
+    assert_eq!(*files, json!({"keys": "3 rfc4106(gcm(aes)) 0123 128"}));
+
+    let problem =
+        addons::files(&model, &Map::new(), Some("3 cipher 0123 128")).unwrap_err().to_string();
+    assert!(
+        problem.starts_with("secrets.cilium_password") && !problem.contains("0123"),
+        "{problem}"
+    );
+}
+
+#[test]
+fn cilium_extra_config_wins_and_stays_text() {
+    let extra = json!({"enable-policy": "always", "note": "a: b\n---\nyes"});
+    let model = model_with_network(json!({"cilium": {"extraConfig": extra}}));
+    let settings =
+        &cilium_objects(&model, None).unwrap()["ConfigMap kube-system/cilium-config"]["data"];
+    assert_eq!(
+        (&settings["enable-policy"], &settings["note"]),
+        (&extra["enable-policy"], &extra["note"])
+    );
+}
+
+#[test]
+fn a_users_own_cilium_replaces_ours() {
+    let mut model = model_with_network(json!({"cilium": {}}));
+    assert!(cilium_objects(&model, None).is_some());
+    let labels = json!({"addon.kops.k8s.io/name": "networking.cilium.io"});
+    model.extra_objects.push(json!({"kind": "DaemonSet", "metadata": {"labels": labels}}));
+    assert!(cilium_objects(&model, None).is_none());
+}
+
+#[test]
+fn a_vendors_file_that_was_not_downloaded_is_named() {
+    let model = model_with_network(json!({"calico": {}}));
+    let problem = addons::files(&model, &Map::new(), None).unwrap_err();
+    assert!(problem.message.contains(addons::downloads(&model).unwrap()[0].url), "{problem}");
 }
