@@ -17,6 +17,12 @@ pub struct NetworkLoadBalancer {
     pub tags: Tags,
 }
 
+impl NetworkLoadBalancer {
+    pub fn subnet_links(&self) -> Vec<Ref> {
+        self.subnets.iter().map(|mapping| mapping.subnet.clone()).collect()
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct SubnetMapping {
     pub subnet: Ref,

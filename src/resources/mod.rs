@@ -5,6 +5,7 @@
 mod balancing;
 mod compute;
 mod dns;
+mod effective;
 mod events;
 mod iam;
 mod kind;
@@ -12,11 +13,12 @@ mod links;
 mod network;
 mod security;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 pub use self::{
-    balancing::*, compute::*, dns::*, events::*, iam::*, kind::*, network::*, security::*,
+    balancing::*, compute::*, dns::*, effective::*, events::*, iam::*, kind::*, network::*,
+    security::*,
 };
 
 pub type Tags = BTreeMap<String, String>;
@@ -66,6 +68,11 @@ impl Ref {
             Self::Id(id) => id,
         }
     }
+}
+
+/// The names or ids in a list of references, whose order means nothing.
+pub fn labels(links: &[Ref]) -> BTreeSet<&str> {
+    links.iter().map(Ref::label).collect()
 }
 
 /// A resource that the user brings. It must exist, is never changed but to gain `tags`, and outlives the cluster.
@@ -121,6 +128,14 @@ macro_rules! resources {
                 match self {
                     Self::Shared(shared) => Some(&shared.tags),
                     $(Self::$tagged(resource) => Some(&resource.tags),)*
+                    _ => None,
+                }
+            }
+
+            pub fn tags_mut(&mut self) -> Option<&mut Tags> {
+                match self {
+                    Self::Shared(shared) => Some(&mut shared.tags),
+                    $(Self::$tagged(resource) => Some(&mut resource.tags),)*
                     _ => None,
                 }
             }
@@ -181,14 +196,16 @@ impl Resource {
             | Self::Queue(Queue { name, .. })
             | Self::EventRule(EventRule { name, .. }) => name.clone(),
             Self::OidcProvider(provider) => provider.issuer().to_owned(),
-            Self::VpcCidrBlock(block) => block.cidr.clone(),
+            Self::VpcCidrBlock(block) => canonical_cidr(&block.cidr),
             Self::VpcIpv6Block(VpcIpv6Block { vpc: link })
             | Self::DhcpOptionsAssociation(DhcpOptionsAssociation { vpc: link, .. })
             | Self::RouteTableAssociation(RouteTableAssociation { subnet: link, .. })
             | Self::InstanceProfileRole(InstanceProfileRole { profile: link, .. })
             | Self::WarmPool(WarmPool { group: link, .. })
             | Self::EventTarget(EventTarget { rule: link, .. }) => label(link).to_owned(),
-            Self::Route(route) => format!("{} in {}", route.destination, label(&route.table)),
+            Self::Route(route) => {
+                format!("{} in {}", canonical_cidr(&route.destination), label(&route.table))
+            }
             Self::SecurityGroupRule(rule) => rule.describe(label),
             Self::RolePolicy(policy) => format!("{} of {}", policy.name, label(&policy.role)),
             Self::RolePolicyAttachment(policy) => {

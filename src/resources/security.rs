@@ -1,6 +1,6 @@
 //! Security groups and their rules.
 
-use super::{Ref, Tags};
+use super::{Ref, Tags, canonical_cidr};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct SecurityGroup {
@@ -65,10 +65,7 @@ impl SecurityGroupRule {
             (number, _) => format!("protocol {number}"),
         };
         let peer = match &self.peer {
-            // EC2 clears the host bits and compresses IPv6 addresses.
-            Peer::Cidr(cidr) => cidr
-                .parse::<ipnet::IpNet>()
-                .map_or_else(|_| cidr.clone(), |net| net.trunc().to_string()),
+            Peer::Cidr(cidr) => canonical_cidr(cidr),
             Peer::PrefixList(id) => id.clone(),
             Peer::Group(group) => label(group).to_owned(),
         };

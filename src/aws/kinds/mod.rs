@@ -1,1 +1,158 @@
-//! How each kind of resource is observed, created, updated and deleted.
+//! A cluster's resources in AWS. Each kind has a file that observes, creates, updates and deletes it.
+//!
+//! A `create` makes the one call that brings the resource into being, and returns it as it then is.
+//! The rest is left to `update`, which therefore also finishes what an interrupted run began.
+
+mod address;
+mod auto_scaling_group;
+mod blockers;
+mod classic_load_balancer;
+mod codes;
+mod destroy;
+mod dhcp_options;
+mod dispatch;
+mod dns;
+mod ec2;
+mod egress_only_gateway;
+mod elbv2;
+mod ensure;
+mod event_rule;
+mod instance;
+mod instance_profile;
+mod internet_gateway;
+mod key_pair;
+mod launch_template;
+mod lifecycle_hook;
+mod listener;
+mod nat_gateway;
+mod network_interface;
+mod network_load_balancer;
+mod observe;
+mod oidc_provider;
+mod queue;
+mod role;
+mod role_policy;
+mod route;
+mod route_table;
+mod security_group;
+mod security_group_rule;
+mod shared;
+mod subnet;
+mod tags;
+mod target_group;
+mod volume;
+mod vpc;
+mod warm_pool;
+
+use std::time::Duration;
+
+use futures::TryStreamExt;
+use futures::stream::FuturesUnordered;
+use tokio_util::sync::CancellationToken;
+
+pub use self::destroy::{Destroy, DnsScope};
+pub use self::observe::Depth;
+pub use super::Error;
+use super::{Result, Session, wait_out};
+use crate::reconcile::{self, Failures, Found, Job, Owner, Plan, World};
+use crate::resources::{Ref, Resource, labels};
+
+/// How long a resource may take to become ready, or to be released by what used it.
+const SLOWEST_CHANGE: Duration = Duration::from_secs(15 * 60);
+
+/// One cluster's view of AWS.
+pub struct Cloud {
+    session: Session,
+    cluster: String,
+    cancel: CancellationToken,
+}
+
+impl Cloud {
+    pub fn new(session: &Session, cluster: &str, cancel: CancellationToken) -> Self {
+        Self { session: session.clone(), cluster: cluster.to_owned(), cancel }
+    }
+
+    /// Makes the plan's changes, and records each in `world`.
+    pub async fn apply(&self, plan: &Plan, world: &mut World) -> Result<(), Failures> {
+        self.run(plan, world, destroy::Patience::new(SLOWEST_CHANGE, Duration::from_secs(5))).await
+    }
+
+    async fn run(
+        &self,
+        plan: &Plan,
+        world: &mut World,
+        patience: destroy::Patience,
+    ) -> Result<(), Failures> {
+        reconcile::execute(plan, world, &self.cancel, |job| async move {
+            match job {
+                Job::Delete(found) => self.delete(&found, patience).await.map(|()| None),
+                Job::Ensure { wanted, found, stale_tags, linked } => {
+                    self.ensure(wanted, found, &stale_tags, &linked).await.map(Some)
+                }
+            }
+        })
+        .await
+    }
+
+    /// Repeats a call while it fails in a way that passes, unless the run is cancelled.
+    async fn wait_out<T, Call: Future<Output = Result<T>>>(
+        &self,
+        limit: Duration,
+        passes: impl Fn(&Error) -> bool,
+        call: impl FnMut() -> Call,
+    ) -> Result<T> {
+        wait_out(limit, |error| passes(error) && !self.cancel.is_cancelled(), call).await
+    }
+
+    /// Repeats a check while it says [`codes::pending`].
+    async fn wait_for<T, Check: Future<Output = Result<T>>>(
+        &self,
+        check: impl FnMut() -> Check,
+    ) -> Result<T> {
+        self.wait_out(SLOWEST_CHANGE, codes::is_pending, check).await
+    }
+
+    /// A resource whose tags say who owns it.
+    fn found(&self, id: impl Into<String>, resource: impl Into<Resource>) -> Found {
+        let resource = resource.into();
+        let owner = resource.tags().map(|tags| Owner::from_tags(&self.cluster, tags));
+        Found::new(id, resource, owner.unwrap_or(Owner::Other))
+    }
+}
+
+/// A resource that was just created.
+fn made(id: impl Into<String>, resource: impl Into<Resource>) -> Found {
+    Found::new(id, resource, Owner::Provider)
+}
+
+/// Most members of a reply are optional in the SDK, though AWS always sends them.
+fn text(member: Option<&str>) -> String {
+    member.unwrap_or_default().to_owned()
+}
+
+/// For a member that AWS may send empty when it is not set.
+fn non_empty(member: Option<&str>) -> Option<String> {
+    member.filter(|text| !text.is_empty()).map(str::to_owned)
+}
+
+/// The member of a reply without which nothing more can be done.
+fn required<T>(member: Option<T>) -> Result<T> {
+    member
+        .ok_or_else(|| Error { outcome_unknown: true, ..Error::other("AWS's reply is incomplete") })
+}
+
+/// The ids or names of resolved references, each once.
+fn ids(links: &[Ref]) -> Vec<String> {
+    ids_beyond(links, &[])
+}
+
+/// Those that `others` lacks.
+fn ids_beyond(links: &[Ref], others: &[Ref]) -> Vec<String> {
+    labels(links).difference(&labels(others)).map(|id| (*id).to_owned()).collect()
+}
+
+/// Runs all the reads at once, and joins what they find.
+async fn gather<T>(reads: Vec<impl Future<Output = Result<Vec<T>>>>) -> Result<Vec<T>> {
+    // Unlike `try_join_all`, this also fails at once when the list is long.
+    reads.into_iter().collect::<FuturesUnordered<_>>().try_concat().await
+}

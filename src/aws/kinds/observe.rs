@@ -1,0 +1,113 @@
+//! Reads every kind at once.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use futures::FutureExt;
+
+use super::{Cloud, Result, codes, dispatch, dns, gather, shared};
+use crate::reconcile::{Found, Lifecycle, Lifecycles, World};
+use crate::resources::{Kind, Resource};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    /// Only the kinds and names that are wanted, in the fewest calls.
+    Wanted,
+    /// Also what is no longer wanted. IAM and the load balancers can only be listed whole for that.
+    Leftovers,
+    /// Also what the cluster's controllers made, but with no more settings than deletion needs.
+    Everything,
+}
+
+/// What one observation is to read.
+pub(super) struct Scope<'a> {
+    pub cloud: &'a Cloud,
+    pub depth: Depth,
+    pub wanted: &'a [Resource],
+    names: BTreeMap<Kind, BTreeSet<String>>,
+    lifecycles: &'a Lifecycles,
+    unread: Mutex<BTreeMap<Kind, Option<String>>>,
+}
+
+impl<'a> Scope<'a> {
+    pub fn new(
+        cloud: &'a Cloud,
+        wanted: &'a [Resource],
+        depth: Depth,
+        lifecycles: &'a Lifecycles,
+    ) -> Self {
+        let mut names: BTreeMap<Kind, BTreeSet<String>> = BTreeMap::new();
+        for resource in wanted.iter().filter(|resource| !matches!(resource, Resource::Shared(_))) {
+            names.entry(resource.kind()).or_default().insert(resource.key().name);
+        }
+        Self { cloud, depth, wanted, names, lifecycles, unread: Mutex::default() }
+    }
+
+    /// The names of the wanted resources of a kind, the shared ones left out.
+    pub fn names(&self, kind: Kind) -> Vec<String> {
+        self.names.get(&kind).into_iter().flatten().cloned().collect()
+    }
+
+    pub fn wants(&self, kind: Kind, name: &str) -> bool {
+        self.names.get(&kind).is_some_and(|names| names.contains(name))
+    }
+
+    fn covers(&self, kind: Kind) -> bool {
+        self.depth > Depth::Wanted
+            || self.names.keys().any(|wanted| *wanted == kind || wanted.parent() == Some(kind))
+    }
+
+    /// Reads a kind as far as its lifecycle allows.
+    pub async fn read<Read: Future<Output = Result<Vec<Found>>>>(
+        &self,
+        kind: Kind,
+        read: impl FnMut() -> Read,
+    ) -> Result<Vec<Found>> {
+        let lifecycle = self.lifecycles.of(kind);
+        let mut refusal = None;
+        if lifecycle != Lifecycle::Ignore {
+            // What one call lists can be deleted before the next call describes it.
+            match self.cloud.wait_out(Duration::from_secs(20), codes::is_absent, read).await {
+                Err(error)
+                    if error.is_denied() && lifecycle == Lifecycle::WarnIfInsufficientAccess =>
+                {
+                    refusal = Some(error.to_string());
+                }
+                outcome => return outcome,
+            }
+        }
+        self.unread.lock().unwrap_or_else(PoisonError::into_inner).insert(kind, refusal);
+        Ok(vec![])
+    }
+
+    pub async fn observe(&self) -> Result<Vec<Found>> {
+        let mut reads = vec![shared::observe(self).boxed(), dns::observe(self).boxed()];
+        for kind in Kind::ALL.iter().copied().filter(|kind| self.covers(*kind)) {
+            if let Some(observe) = dispatch::observer(kind) {
+                reads.push(self.read(kind, move || observe(self)).boxed());
+            }
+        }
+        gather(reads).await
+    }
+
+    pub fn into_world(self, mut found: Vec<Found>) -> World {
+        dns::link(&mut found);
+        let unread = self.unread.into_inner().unwrap_or_else(PoisonError::into_inner);
+        World::new(&self.cloud.cluster, found, unread)
+    }
+}
+
+impl Cloud {
+    /// `wanted` gives the names to look for; its user data plays no part.
+    pub async fn observe(
+        &self,
+        wanted: &[Resource],
+        depth: Depth,
+        lifecycles: &Lifecycles,
+    ) -> Result<World> {
+        let scope = Scope::new(self, wanted, depth, lifecycles);
+        let found = scope.observe().await?;
+        Ok(scope.into_world(found))
+    }
+}

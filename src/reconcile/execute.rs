@@ -1,0 +1,123 @@
+//! Runs a plan: each change starts as soon as those that it needs have finished.
+
+use std::fmt;
+
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use petgraph::Direction::Incoming;
+use petgraph::graph::NodeIndex;
+use tokio_util::sync::CancellationToken;
+
+use super::{Action, Change, Found, Plan, World, order};
+use crate::resources::Resource;
+
+/// One change, with all that is needed to make it.
+#[derive(Debug)]
+pub enum Job {
+    /// Create or update, so that the resource is as wanted.
+    Ensure {
+        /// Its references are resolved.
+        wanted: Resource,
+        found: Option<Found>,
+        stale_tags: Vec<String>,
+        /// What it refers to.
+        linked: Vec<Found>,
+    },
+    Delete(Found),
+}
+
+impl Job {
+    fn new(change: &Change, world: &World) -> Self {
+        match (change.action, change.found.clone()) {
+            (Action::Delete, Some(found)) => Self::Delete(found),
+            (_, found) => {
+                let linked =
+                    change.resource.links().into_iter().filter_map(|link| world.target(link));
+                Self::Ensure {
+                    wanted: world.resolve(&change.resource),
+                    found,
+                    stale_tags: change.stale_tags.clone(),
+                    linked: linked.cloned().collect(),
+                }
+            }
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Failures {
+    /// Each names its resource.
+    pub errors: Vec<String>,
+    /// The changes that waited for a failed one, or for a run that was interrupted.
+    pub not_started: usize,
+}
+
+impl fmt::Display for Failures {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut lines = self.errors.clone();
+        if lines.is_empty() {
+            lines.push("interrupted".to_owned());
+        }
+        if self.not_started > 0 {
+            lines.push(format!("{} more changes were not started", self.not_started));
+        }
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+impl std::error::Error for Failures {}
+
+/// `perform` returns the resource as it then is, or nothing if it is gone. After a failure, all
+/// that does not depend on it still runs. Once cancelled, nothing more starts.
+pub async fn execute<Work, Error>(
+    plan: &Plan,
+    world: &mut World,
+    cancel: &CancellationToken,
+    perform: impl Fn(Job) -> Work,
+) -> Result<(), Failures>
+where
+    Work: Future<Output = Result<Option<Found>, Error>>,
+    Error: fmt::Display,
+{
+    let graph = order::graph(&plan.changes);
+    let mut waits: Vec<usize> =
+        graph.node_indices().map(|node| graph.neighbors_directed(node, Incoming).count()).collect();
+    let mut ready: Vec<NodeIndex> = graph.externals(Incoming).collect();
+    let mut release = |done: NodeIndex, ready: &mut Vec<NodeIndex>| {
+        for next in graph.neighbors(done) {
+            waits[next.index()] -= 1;
+            if waits[next.index()] == 0 {
+                ready.push(next);
+            }
+        }
+    };
+    let mut failures = Failures { errors: vec![], not_started: plan.changes.len() };
+    let mut running = FuturesUnordered::new();
+    loop {
+        while let Some(node) = ready.pop().filter(|_| !cancel.is_cancelled()) {
+            match graph[node] {
+                None => release(node, &mut ready),
+                Some(change) => {
+                    failures.not_started -= 1;
+                    let work = perform(Job::new(change, world));
+                    running.push(async move { (node, change, work.await) });
+                }
+            }
+        }
+        let Some((node, change, outcome)) = running.next().await else { break };
+        match outcome {
+            Ok(now) => {
+                tracing::info!("done: {change}");
+                change.found.iter().for_each(|before| world.forget(before));
+                now.into_iter().for_each(|now| world.record(now));
+                release(node, &mut ready);
+            }
+            Err(error) => {
+                let change = Change { fields: vec![], ..change.clone() };
+                tracing::warn!("failed: {change}: {error}");
+                failures.errors.push(format!("could not {change}: {error}"));
+            }
+        }
+    }
+    if failures.errors.is_empty() && failures.not_started == 0 { Ok(()) } else { Err(failures) }
+}

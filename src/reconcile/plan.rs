@@ -1,0 +1,75 @@
+//! The changes to make, as a person reads them.
+
+use std::fmt;
+
+use super::Found;
+use crate::resources::{Key, Resource};
+
+#[derive(Debug, Clone, Default)]
+pub struct Plan {
+    pub changes: Vec<Change>,
+    pub warnings: Vec<String>,
+}
+
+impl Plan {
+    pub fn is_empty(&self) -> bool {
+        self.changes.is_empty()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Create,
+    Update,
+    /// For a shared resource, this only takes the cluster's tags off it.
+    Delete,
+}
+
+#[derive(Debug, Clone)]
+pub struct Change {
+    pub key: Key,
+    pub action: Action,
+    /// What an update changes.
+    pub fields: Vec<Field>,
+    /// As it is wanted or, for a deletion, as it was found.
+    pub(super) resource: Resource,
+    pub(super) found: Option<Found>,
+    pub(super) stale_tags: Vec<String>,
+}
+
+impl Change {
+    /// Tells the resource from every other, even from one of the same name.
+    pub fn subject(&self) -> (Key, Option<String>) {
+        (self.resource.key(), self.found.as_ref().map(|found| found.id.clone()))
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = match (self.action, &self.resource) {
+            (Action::Create, _) => "create",
+            (Action::Update, _) => "update",
+            (Action::Delete, Resource::Shared(_)) => "untag",
+            (Action::Delete, _) => "delete",
+        };
+        write!(f, "{verb} {}", self.key)?;
+        self.fields.iter().enumerate().try_for_each(|(position, field)| {
+            write!(f, "{} {field}", if position == 0 { ':' } else { ',' })
+        })
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Field {
+    pub name: String,
+    pub old: String,
+    pub new: String,
+    /// AWS cannot change it in place.
+    pub(super) immutable: bool,
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} -> {}", self.name, self.old, self.new)
+    }
+}
