@@ -11,6 +11,7 @@ mod value;
 
 use std::collections::BTreeMap;
 
+pub use codec::conform;
 pub use diagnostic::{Diagnostic, Failure, Outcome};
 pub use logging::silence_debug_lines;
 pub use process::serve;

@@ -1,6 +1,6 @@
 //! State that the Go providers wrote. Its version does not tell its layout, so the shape decides.
 
-use crate::plugin::{Diagnostic, Member, Type, Value};
+use crate::plugin::{Diagnostic, Member, Type, Value, conform};
 use crate::problem::Path;
 
 /// What fits `type`, without the zero values that stand for "unset" in such a state. The next
@@ -26,7 +26,7 @@ fn reshape_member(stored: Value, member: &Member) -> Value {
         _ if stored.is_zero() => Value::Null,
         Value::Bool(_) if is_wrapper => Value::list([Value::object([("value", stored)])]),
         _ if member.is_block() => Value::Null,
-        _ => stored,
+        _ => conform(stored, &member.r#type).unwrap_or_default(),
     }
 }
 
