@@ -202,7 +202,8 @@ pub mod tests {
         match shape {
             Shape::Bool => any::<bool>().prop_map(Json::from).boxed(),
             Shape::Integer => (1..9).prop_map(Json::from).boxed(),
-            Shape::String => one_of(&["a", "7", "two\nlines"]),
+            // One list must hold assignments, and any text will do for the rest.
+            Shape::String => one_of(&["a=b", "no=7", "two=\nlines"]),
             Shape::Duration => one_of(&["0s", "90s"]),
             Shape::Quantity => one_of(&["0", "0.5", "1Gi"]),
             Shape::IntOrString => select(vec![Json::from(0), Json::from("10%")]).boxed(),
@@ -213,6 +214,7 @@ pub mod tests {
                 btree_map("[a-c]", json_of(*item), 0..3).prop_map(Json::from_iter).boxed()
             }
             Shape::Struct(fields) => {
+                let fields = fields.iter().filter(|field| !field.unsupported);
                 let entry = |field: &Field| {
                     let unset = if field.required { 0 } else { 2 };
                     (
@@ -220,7 +222,7 @@ pub mod tests {
                         prop_oneof![unset => Just(Json::Null), 1 => json_of(field.shape)],
                     )
                 };
-                fields.iter().map(entry).collect::<Vec<_>>().prop_map(Json::from_iter).boxed()
+                fields.map(entry).collect::<Vec<_>>().prop_map(Json::from_iter).boxed()
             }
         }
     }

@@ -76,3 +76,57 @@ fn replace_document(text: &str, is_it: impl Fn(Manifest) -> bool, new: &str) -> 
         });
     documents.collect::<Vec<_>>().join("\n---").trim_start().to_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::provider::cluster::ClusterKind;
+    use crate::provider::group::GroupKind;
+    use crate::provider::hcl;
+    use crate::provider::hcl::tests::{any_spec, seeded};
+    use crate::spec::{ClusterSpec, InstanceGroupSpec, SpecValue};
+
+    fn state_of(spec: &impl SpecValue) -> Value {
+        hcl::write(spec).with("name", "a").with("cluster_name", "a")
+    }
+
+    /// What the store gives back once `state` is applied.
+    fn applied<K: Kind>(state: &Value) -> K::Definition {
+        let documents = K::documents(&define::<K>(state).unwrap(), state);
+        K::from_manifest(Manifest::parse(&yaml::write_all(&documents)).unwrap(), state).unwrap()
+    }
+
+    fn check<K: Kind>(written: &Value, edited: &Value) {
+        let text = yaml::write_all(&K::documents(&applied::<K>(written), written));
+        let names = K::NAMES.iter().map(|name| (*name, "a".into()));
+        for state in [written.clone(), Value::object(names).with("manifest", text)] {
+            let refresh =
+                |store| refreshed::<K>(&state, define::<K>(&state).unwrap(), applied::<K>(store));
+            assert!(refresh(written).ok() == Some(state.clone()), "an apply left a difference");
+            if let Ok(state) = refresh(edited) {
+                let meaning = |state| K::canonical(applied::<K>(state));
+                assert!(meaning(&state) == meaning(edited), "a refresh missed an edit");
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn refresh_changes_a_cluster_exactly_when_the_store_has_changed(
+            [written, edited] in [any_spec::<ClusterSpec>(), any_spec::<ClusterSpec>()],
+        ) {
+            check::<ClusterKind>(&state_of(&written), &state_of(&edited));
+        }
+
+        #[test]
+        fn refresh_changes_a_group_exactly_when_the_store_has_changed(
+            [written, edited] in [any_spec::<InstanceGroupSpec>(), any_spec::<InstanceGroupSpec>()],
+        ) {
+            check::<GroupKind>(&state_of(&written), &state_of(&edited));
+        }
+    }
+}

@@ -5,5 +5,6 @@ mod credentials;
 mod examples;
 mod instance_metadata;
 mod mistakes;
+mod provider;
 mod recorded_clusters;
 mod sandbox;
