@@ -78,19 +78,20 @@ impl Kind for ClusterKind {
         ClusterDefinition { cluster: Cluster { metadata, spec }, ..ClusterDefinition::default() }
     }
 
-    fn from_manifest(manifest: Manifest, state: &Value) -> Result<ClusterDefinition, Problem> {
+    fn from_manifest(manifest: &Manifest, state: &Value) -> Result<ClusterDefinition, Problem> {
         let name = name_in(state, "name")?;
-        let clusters = manifest.clusters.into_iter().filter(|it| it.metadata.name == name);
-        let Cluster { metadata, spec } = document::only(clusters, "Cluster", name)?;
-        let mut keys = manifest.ssh_credentials.into_iter().filter_map(|credential| {
-            credential.cluster_name.is_none_or(|it| it == name).then_some(credential.public_key)
-        });
+        let clusters = manifest.clusters.iter().filter(|it| it.metadata.name == name);
+        let Cluster { metadata, spec } = document::only(clusters, "Cluster", name)?.clone();
+        let credentials = manifest.ssh_credentials.iter();
+        let mut keys = credentials
+            .filter(|credential| credential.cluster_name.as_ref().is_none_or(|it| it == name))
+            .map(|credential| credential.public_key.clone());
         let (ssh_public_key, None) = (keys.next(), keys.next()) else {
             return Err(Problem::new("has more than one SSHCredential for the cluster; keep one"));
         };
         Ok(ClusterDefinition {
             ssh_public_key,
-            extra_objects: manifest.extra_objects,
+            extra_objects: manifest.extra_objects.clone(),
             ..Self::from_attributes(document::without_bookkeeping(metadata), spec)
         })
     }

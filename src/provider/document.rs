@@ -1,5 +1,8 @@
 //! What clusters and instance groups share: each is a kOps document, given as attributes or as YAML.
 
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use serde_json::Value as Json;
 
 use super::dialect::{self, Alias};
@@ -47,7 +50,7 @@ pub trait Kind: Send + 'static {
     fn from_attributes(metadata: Metadata, spec: Self::Spec) -> Self::Definition;
 
     /// A problem's message reads on from "manifest".
-    fn from_manifest(manifest: Manifest, state: &Value) -> Result<Self::Definition, Problem>;
+    fn from_manifest(manifest: &Manifest, state: &Value) -> Result<Self::Definition, Problem>;
 
     /// Adds the members that are not part of the document.
     fn add_own(_definition: &mut Self::Definition, _state: &Value) -> Result<(), Problem> {
@@ -138,8 +141,8 @@ pub fn manifest_member() -> Member {
 /// What a state says should be in the store. Unknown parts read as unset.
 pub fn define<K: Kind>(state: &Value) -> Result<K::Definition, Problem> {
     let mut definition = match state.get("manifest").text() {
-        Some(text) => Manifest::parse(text)
-            .and_then(|manifest| K::from_manifest(manifest, state))
+        Some(text) => parse(text)
+            .and_then(|manifest| K::from_manifest(&manifest, state))
             .map_err(|problem| problem.under("manifest"))?,
         None => {
             let today = dialect::modernise(state.clone(), K::ALIASES)?;
@@ -152,6 +155,20 @@ pub fn define<K: Kind>(state: &Value) -> Result<K::Definition, Problem> {
     };
     K::add_own(&mut definition, state)?;
     Ok(definition)
+}
+
+/// Hundreds of groups may share one file, and each asks for it several times.
+fn parse(text: &str) -> Result<Arc<Manifest>, Problem> {
+    const REMEMBERED: usize = 16;
+    static RECENT: Mutex<VecDeque<(String, Arc<Manifest>)>> = Mutex::new(VecDeque::new());
+    let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, manifest)) = recent.iter().find(|(known, _)| known == text) {
+        return Ok(manifest.clone());
+    }
+    let manifest = Arc::new(Manifest::parse(text)?);
+    recent.push_front((text.to_owned(), manifest.clone()));
+    recent.truncate(REMEMBERED);
+    Ok(manifest)
 }
 
 /// The document as attributes, in today's spelling.

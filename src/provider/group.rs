@@ -36,10 +36,10 @@ impl Kind for GroupKind {
         InstanceGroup { metadata, spec }
     }
 
-    fn from_manifest(manifest: Manifest, state: &Value) -> Result<InstanceGroup, Problem> {
+    fn from_manifest(manifest: &Manifest, state: &Value) -> Result<InstanceGroup, Problem> {
         let (cluster, name) = (name_in(state, "cluster_name")?, name_in(state, "name")?);
-        let (ours, others): (Vec<_>, Vec<_>) =
-            (manifest.groups.into_iter()).filter(|group| group.metadata.name == name).partition(
+        let (ours, others): (Vec<&InstanceGroup>, Vec<_>) =
+            (manifest.groups.iter()).filter(|group| group.metadata.name == name).partition(
                 |group| group.metadata.labels.get(CLUSTER_LABEL).is_none_or(|it| it == cluster),
             );
         if ours.is_empty() && !others.is_empty() {
@@ -47,7 +47,7 @@ impl Kind for GroupKind {
                 "gives the group {name:?} to another cluster; set its label {CLUSTER_LABEL} to {cluster}"
             )));
         }
-        let mut group = document::only(ours.into_iter(), "InstanceGroup", name)?;
+        let mut group = document::only(ours.into_iter(), "InstanceGroup", name)?.clone();
         group.metadata = document::without_bookkeeping(group.metadata);
         group.metadata.labels.remove(CLUSTER_LABEL);
         Ok(group)

@@ -27,7 +27,7 @@ pub fn refreshed<K: Kind>(
         };
         let documents = K::documents(&stored, state);
         let own = documents.first().map(yaml::write).unwrap_or_default();
-        let is_own = |manifest| K::from_manifest(manifest, state).is_ok();
+        let is_own = |manifest| K::from_manifest(&manifest, state).is_ok();
         let text = Some(text.to_owned())
             .filter(gives_stored)
             .or_else(|| Some(replace_document(text, is_own, &own)).filter(gives_stored))
@@ -95,7 +95,7 @@ mod tests {
     /// What the store gives back once `state` is applied.
     fn applied<K: Kind>(state: &Value) -> K::Definition {
         let documents = K::documents(&define::<K>(state).unwrap(), state);
-        K::from_manifest(Manifest::parse(&yaml::write_all(&documents)).unwrap(), state).unwrap()
+        K::from_manifest(&Manifest::parse(&yaml::write_all(&documents)).unwrap(), state).unwrap()
     }
 
     fn check<K: Kind>(written: &Value, edited: &Value) {

@@ -93,17 +93,18 @@ fn options(state: &Value) -> Result<UpdateOptions, Problem> {
     hcl::read::<Settings>(state).map(Into::into)
 }
 
+fn is_unchanged(prior: &Value, config: &Value) -> bool {
+    config.is_known()
+        && prior.get("cluster_name") == config.get("cluster_name")
+        && hcl::read::<Settings>(prior) == hcl::read(config)
+}
+
 /// `None` where it depends on an unknown.
-fn will_run(prior: &Value, config: &Value) -> Result<Option<bool>, Problem> {
+fn will_run(prior: &Value, config: &Value) -> Option<bool> {
     if prior.is_null() || !prior.get("pending").is_zero() {
-        return Ok(Some(true));
+        return Some(true);
     }
-    if !config.is_known() {
-        return Ok(None);
-    }
-    let settings = hcl::read::<Settings>(config)?;
-    let is_same_cluster = prior.get("cluster_name") == config.get("cluster_name");
-    Ok(Some(!is_same_cluster || hcl::read(prior).ok() != Some(settings)))
+    config.is_known().then(|| !is_unchanged(prior, config))
 }
 
 /// An output that turns unknown replaces what refers to it, so one stays known unless the updater's
@@ -161,7 +162,7 @@ impl Resource for Updater {
 
     async fn plan(&self, proposal: &Proposal, warnings: &mut Vec<Diagnostic>) -> Outcome<Plan> {
         let Proposal { prior, config, .. } = proposal;
-        let runs = will_run(prior, config)?;
+        let runs = will_run(prior, config);
         let mut state = config.clone().with("id", config.get("cluster_name"));
         for (name, ..) in OUTPUTS {
             let is_open = runs != Some(false) && may_change(name, prior, config);
@@ -183,7 +184,11 @@ impl Resource for Updater {
             && let Some(operations) = self.backend.if_live()
             && let Some(cluster) = config.get("cluster_name").text()
         {
-            let preview = operations.preview(cluster, &options(config)?).await?;
+            let preview = match operations.preview(cluster, &options(config)?).await {
+                // `terraform destroy` makes this plan too, and pending work must not block it.
+                Err(error) if is_unchanged(prior, config) => vec![error.into_message()],
+                preview => preview?,
+            };
             warnings.extend(preview.into_iter().map(Into::into));
         }
         Ok(Plan { state, replace: Vec::new() })

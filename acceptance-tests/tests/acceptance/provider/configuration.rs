@@ -5,14 +5,7 @@ use std::process::Command;
 use acceptance_tests::{Cli, Workspace, reference};
 use anyhow::Result;
 
-use super::{ATTRIBUTES, FROM_MANIFEST, MANIFEST, add_to_cluster};
-
-const UPDATER: &str = r#"
-resource "kops_cluster_updater" "this" {
-  cluster_name = kops_cluster.this.id
-  keepers      = { cluster = kops_cluster.this.revision }
-}
-"#;
+use super::{ATTRIBUTES, FROM_MANIFEST, MANIFEST, WITH_UPDATER, add_to_cluster};
 
 /// Names that are an attribute for one Go provider and a block for another.
 const CONFLICTS: [&str; 14] = [
@@ -70,8 +63,8 @@ fn the_schema_takes_the_hcl_of_each_go_provider() -> Result<()> {
 #[test]
 fn a_mock_plans_with_no_account_and_refuses_to_apply() -> Result<()> {
     for cli in [Cli::Terraform, Cli::Tofu] {
-        let workspace = mocked(cli, &format!("{ATTRIBUTES}{UPDATER}"))?;
-        assert_eq!(workspace.plan()?.changes().len(), 3);
+        let workspace = mocked(cli, &format!("{ATTRIBUTES}{WITH_UPDATER}"))?;
+        assert_eq!(workspace.plan()?.changes().len(), 5);
         workspace.apply_fails(&["mock = true"])?;
     }
     Ok(())

@@ -5,6 +5,7 @@ mod configuration;
 mod refresh;
 mod revisions;
 mod secrets;
+mod updater;
 
 use acceptance_tests::{Cli, Sandbox, Workspace};
 use anyhow::{Result, ensure};
@@ -17,6 +18,8 @@ const GROUP: &str = "kops_instance_group.nodes";
 const ATTRIBUTES: &str = include_str!("attributes.tf");
 /// The same cluster and group, from `MANIFEST`.
 const FROM_MANIFEST: &str = include_str!("from_manifest.tf");
+/// What `ATTRIBUTES` needs to be built on AWS.
+const WITH_UPDATER: &str = include_str!("updater.tf");
 const MANIFEST: &str = include_str!("manifest.yaml");
 
 fn workspace(sandbox: &Sandbox, cli: Cli, configuration: &str) -> Result<Workspace> {
