@@ -7,20 +7,13 @@ use super::environment::environment;
 use super::file_under;
 use super::static_pods::StaticPod;
 use crate::addons::kit::*;
+use crate::model::etcd_ports::EtcdPorts;
 use crate::model::{File, tags};
 use crate::problem::Path;
 use crate::spec::EtcdClusterSpec;
 
 const LOG_FILE: &str = "/var/log/etcd.log";
 const COPIER: &str = "kops-utils-cp";
-
-struct Ports {
-    client: i32,
-    peer: i32,
-    manager: i32,
-    /// Where etcd listens while the manager keeps clients away.
-    quarantine: i32,
-}
 
 pub(super) fn files(model: &Model) -> Result<Vec<File>, Problem> {
     let mut files = Vec::new();
@@ -107,13 +100,8 @@ fn manager(model: &Model, etcd: &EtcdClusterSpec, path: &Path) -> Result<Contain
 }
 
 fn flags(model: &Model, etcd: &EtcdClusterSpec, path: &Path) -> Result<Vec<String>, Problem> {
-    let ports = match etcd.name.as_str() {
-        "main" => Ports { client: 4001, peer: 2380, manager: 3996, quarantine: 3994 },
-        "events" => Ports { client: 4002, peer: 2381, manager: 3997, quarantine: 3995 },
-        "cilium" => Ports { client: 4003, peer: 2382, manager: 3991, quarantine: 3992 },
-        "leases" => Ports { client: 4004, peer: 2383, manager: 4006, quarantine: 4005 },
-        _ => return Err(path.field("name").problem("must be main, events, leases or cilium.")),
-    };
+    let unknown = || path.field("name").problem("must be main, events, leases or cilium.");
+    let ports = EtcdPorts::of(&etcd.name).ok_or_else(unknown)?;
     for (field, value) in [
         ("leader_election_timeout", etcd.leader_election_timeout),
         ("heartbeat_interval", etcd.heartbeat_interval),
