@@ -19,7 +19,8 @@ pub fn addon(model: &Model) -> Option<Addon> {
         rule("extensions networking.k8s.io", "ingresses", "get watch list"),
         rule(CORE, "nodes", "list watch"),
     ];
-    let workload = on_control_plane(deployment(NAME, PODS))
+    let workload = deployment(NAME, PODS)
+        .on_control_plane()
         .labels([PODS[0], version])
         .pod_labels([("k8s-addon", ADDON), version])
         .replicas(1)

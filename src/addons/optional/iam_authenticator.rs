@@ -65,7 +65,7 @@ fn agent(model: &Model, config: &AwsAuthenticationSpec) -> DaemonSet {
         .host_network(true)
         .node_selector([(node_role, "")])
         .node_critical()
-        .when(model.selinux(), |it| it.pod_security(pod_security().super_privileged(true)))
+        .host_files_under_selinux(model)
         .tolerations([MASTER, CONTROL_PLANE, API_SERVER].map(tolerate_no_schedule))
         .tolerations([UNINITIALIZED, CRITICAL_ADDONS_ONLY].map(tolerate))
         .container(server)

@@ -20,7 +20,8 @@ pub fn addon(model: &Model) -> Option<Addon> {
         .command_flag("listen", format!("127.0.0.1:{LOCAL_PORT}"))
         .command_flag("secure-port", SECURE_PORT)
         .command(["--etcd-servers=http://127.0.0.1:4001", "--v=8", "--storage-backend=etcd2"]);
-    let agent = on_control_plane(daemon_set(NAME, PODS))
+    let agent = daemon_set(NAME, PODS)
+        .on_control_plane()
         .namespace(NAMESPACE)
         .service_account(NAME)
         .host_network(true)

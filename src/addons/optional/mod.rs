@@ -49,25 +49,15 @@ pub fn addons(model: &Model, karpenter_scripts: &Map<String>) -> Result<Vec<Addo
     Ok(addons.into_iter().flatten().collect())
 }
 
-/// Requires a control-plane node, under either name of the role.
-fn on_control_plane<T: Workload>(workload: T) -> T {
-    workload.require_nodes([nodes_with(CONTROL_PLANE), nodes_with(MASTER)])
-}
-
 /// Requires a control-plane node and tolerates its taints.
 fn confined_to_control_plane<T: Workload>(workload: T) -> T {
-    on_control_plane(workload).tolerations([tolerate(CONTROL_PLANE), tolerate(MASTER)])
+    workload.on_control_plane().tolerations([tolerate(CONTROL_PLANE), tolerate(MASTER)])
 }
 
 /// Reaches the IAM role of a control-plane node over the host's network. A second pod would find
 /// its ports taken there, so updates do not surge.
 fn borrowing_control_plane_role(workload: Deployment) -> Deployment {
     confined_to_control_plane(workload).host_network(true).strategy("RollingUpdate").max_surge(0)
-}
-
-/// The annotations that have Prometheus read metrics from a port.
-fn scraped_on(port: i32) -> [(&'static str, String); 2] {
-    [("prometheus.io/port", port.to_string()), ("prometheus.io/scrape", "true".into())]
 }
 
 /// The labels that kOps keeps from a vendor's Helm chart.

@@ -148,3 +148,57 @@ fn without_nulls(object: Value) -> Value {
         it.as_object_mut().into_iter().for_each(|it| it.retain(|_, value| !value.is_null()))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::{InstanceGroupSpec, SpecValue};
+
+    fn group(mut spec: Value) -> InstanceGroup {
+        spec["role"] = "Node".into();
+        InstanceGroup { spec: InstanceGroupSpec::from_json(&spec).unwrap(), ..Default::default() }
+    }
+
+    #[test]
+    fn spot_settings_choose_the_capacity_types() {
+        let cases: [(_, &[&str]); 4] = [
+            (json!({}), &["on-demand"]),
+            (json!({"maxPrice": "0.1"}), &["spot"]),
+            (json!({"mixedInstancesPolicy": {"onDemandAboveBase": 0}}), &["on-demand", "spot"]),
+            (json!({"mixedInstancesPolicy": {"onDemandAboveBase": 100}}), &["on-demand"]),
+        ];
+        for (spec, expected) in cases {
+            assert_eq!(capacity_types(&group(spec)), expected);
+        }
+    }
+
+    #[test]
+    fn only_karpenters_own_labels_are_reserved() {
+        let reserved = [HOSTNAME, "karpenter.sh/nodepool", "a.karpenter.k8s.aws/b"];
+        let free = [CAPACITY_TYPE, "karpenter.sh", "notkarpenter.sh/a", "team"];
+        assert!(reserved.into_iter().all(is_reserved_label));
+        assert!(!free.into_iter().any(is_reserved_label));
+    }
+
+    #[test]
+    fn a_taint_needs_an_effect_but_no_value() {
+        let taint = |text| taint(&group(json!({})), text);
+        assert_eq!(taint("a:NoExecute"), Ok(json!({"key": "a", "effect": "NoExecute"})));
+        assert_eq!(taint("a=b:NoExecute").unwrap()["value"], "b");
+        assert!(taint("a=b").unwrap_err().message.contains("needs an effect"));
+    }
+
+    #[test]
+    fn each_form_of_image_has_its_term() {
+        let cases = [
+            ("ami-0123", json!({"id": "ami-0123"})),
+            ("ssm:/images/node", json!({"ssmParameter": "/images/node"})),
+            ("node", json!({"owner": "self", "name": "node"})),
+            ("flatcar/stable/1", json!({"owner": "075585003325", "name": "stable/1"})),
+            ("111122223333/node", json!({"owner": "111122223333", "name": "node"})),
+        ];
+        for (image, term) in cases {
+            assert_eq!(image_term(image), term);
+        }
+    }
+}
