@@ -14,7 +14,12 @@ pub fn addon(model: &Model) -> Option<Addon> {
     let cache = dns.node_local_dns.as_ref().filter(|cache| cache.enabled == Some(true))?;
     let cluster_dns = ("k8s-app", "kube-dns");
     let ports = [port("dns", 53, "UDP").target(53), port("dns-tcp", 53, "TCP").target(53)];
-    let corefile = cache.external_core_file.text().unwrap_or_else(|| corefile(model, dns, cache));
+    let mut corefile =
+        cache.external_core_file.text().unwrap_or_else(|| corefile(model, dns, cache));
+    // Any change here rolls every node, so the text ends as kOps's does: in one line break at most.
+    while corefile.ends_with("\n\n") {
+        corefile.pop();
+    }
     let addon = Addon::new("nodelocaldns.addons.k8s.io", "k8s-1.12").rolls(Roll::All);
     Some(addon.labelled(
         [("addonmanager.kubernetes.io/mode", "Reconcile")],
@@ -25,7 +30,7 @@ pub fn addon(model: &Model) -> Option<Addon> {
                 CLUSTER_SERVICE,
                 ("kubernetes.io/name", "KubeDNSUpstream")
             ]),
-            config_map(NAME, [("Corefile", format!("{}\n", corefile.trim_end()))]),
+            config_map(NAME, [("Corefile", corefile)]),
             agent(model, cache),
         ],
     ))
