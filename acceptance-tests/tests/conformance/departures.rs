@@ -13,17 +13,3 @@ const DEPARTURES: &[&str] = &[
 pub fn explain(difference: &str) -> bool {
     DEPARTURES.iter().any(|pattern| compare::fits(pattern, difference))
 }
-
-/// Blocks in a cluster's spec that are no setting of kOps. It drops them unread, and never stores
-/// them; the provider refuses them.
-const UNKNOWN_BLOCKS: &[&str] = &["  serviceOIDCProvider:"];
-
-/// The input as kOps stores it.
-pub fn without_unknown_blocks(input: &str) -> String {
-    let mut inside = false;
-    let is_kept = |line: &&str| {
-        inside = UNKNOWN_BLOCKS.contains(&line.trim_end()) || (inside && line.starts_with("   "));
-        !inside
-    };
-    input.split_inclusive('\n').filter(is_kept).collect()
-}

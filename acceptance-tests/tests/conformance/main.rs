@@ -23,11 +23,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::{env, fs, io, thread};
 
+use acceptance_tests::repository;
 use scenario::{Origin, Scenario};
 use terraform_provider_kops::release::{KOPS_1_36, Release};
 
 const RELEASES: [&Release; 1] = [&KOPS_1_36];
-const PENDING: &str = include_str!("pending.txt");
 const DIFFERENCES_SHOWN: usize = 60;
 
 struct Checker {
@@ -69,14 +69,14 @@ fn conformance_with_kops_fixtures() {
 
 #[test]
 fn conformance_with_recorded_stores() {
-    let folder = root().join("../peer-runs");
+    let folder = repository().join("../shared/peer-runs");
     run("recorded stores", &folder, discover(&folder, "recorded", Origin::Recording, &KOPS_1_36));
 }
 
 /// A relative folder counts from the top of the repository.
 fn root() -> PathBuf {
     let folder = env::var("KOPS_CONFORMANCE_DIR").unwrap_or("../shared/conformance".into());
-    Path::new("..").join(folder)
+    repository().join(folder)
 }
 
 fn discover(folder: &Path, prefix: &str, origin: Origin, release: &'static Release) -> Vec<Case> {
@@ -106,10 +106,6 @@ fn run(noun: &str, folder: &Path, mut cases: Vec<Case>) {
     let scope = if checkers.is_everything() { "" } else { " (chosen checkers only)" };
     let passed = cases.len() - results.len();
     say(&format!("conformance: {passed} of {} {noun} match kOps{scope}", cases.len()));
-
-    if scenarios.is_everything() && checkers.is_everything() {
-        results.retain(|name, _| !PENDING.lines().any(|pending| pending == *name));
-    }
     assert!(results.is_empty(), "differences from kOps:\n{}", report(&results));
 }
 

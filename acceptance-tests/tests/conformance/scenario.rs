@@ -1,10 +1,11 @@
 //! One cluster: what kOps was given, what it wrote, and our model of the same input.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use acceptance_tests::reference;
 use serde_json::Value;
 use terraform_provider_kops::facts::Facts;
 use terraform_provider_kops::model::{File, Model};
@@ -14,7 +15,7 @@ use terraform_provider_kops::spec::manifest::Manifest;
 use terraform_provider_kops::spec::{Map, complete};
 use terraform_provider_kops::yaml;
 
-use crate::{account, departures};
+use crate::account;
 
 /// What a recorded store holds beside the output of an update.
 const NOT_BUILT: [&str; 4] = ["config", "instancegroup/", "pki/", "secrets/"];
@@ -46,7 +47,7 @@ pub struct Scenario {
 
 impl Scenario {
     pub fn load(folder: &Path, origin: Origin, release: &'static Release) -> Self {
-        let input = departures::without_unknown_blocks(&read(&folder.join("input.yaml")));
+        let input = read(&folder.join("input.yaml"));
         let documents = yaml::parse_all(&input).unwrap();
         let cluster = account::cluster_document(&documents);
         let base = format!("{}/", cluster["spec"]["configBase"].as_str().unwrap());
@@ -67,7 +68,7 @@ impl Scenario {
         };
         scenario.facts.kops_version = scenario.store["kops-version.txt"].trim().to_owned();
         scenario.facts.digests = scenario.digests();
-        scenario.facts.downloads = vendor_files(folder);
+        scenario.facts.downloads = vendor_files();
         scenario
     }
 
@@ -193,13 +194,12 @@ fn ssh_public_key(folder: &Path, cluster: &Value, aws: Option<&Value>) -> Option
     was_given.then(|| read(&folder.join("ssh.pub")))
 }
 
-/// The nearest `vendor-crds` above the scenario mirrors the vendors' repositories.
-pub fn vendor_files(folder: &Path) -> Map<String> {
-    let mut files = BTreeMap::new();
-    let mut mirrors = folder
-        .ancestors()
-        .flat_map(|above| ["vendor-crds", "../vendor-crds"].map(|name| above.join(name)));
-    if let Some(mirror) = mirrors.find(|mirror| mirror.is_dir()) {
+/// The vendors' files by URL, from the mirror beside the scenarios or else the one in `../shared`.
+pub fn vendor_files() -> Map<String> {
+    let beside = crate::root().join("../vendor-crds");
+    let mirror = if beside.is_dir() { Some(beside) } else { reference("vendor-crds") };
+    let mut files = Map::new();
+    if let Some(mirror) = mirror {
         read_tree(&mirror, "https://raw.githubusercontent.com/", &mut files);
     }
     files

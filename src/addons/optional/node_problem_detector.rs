@@ -38,8 +38,8 @@ pub fn addon(model: &Model) -> Option<Addon> {
             host_path("kmsg", "/dev/kmsg", ""),
             host_path("localtime", "/etc/localtime", "FileOrCreate"),
             host_path("machine-id", "/etc/machine-id", "File"),
-            host_path("systemd", "/run/systemd/system/", ""),
-            host_path("dbus", "/var/run/dbus/", ""),
+            unchecked_host_path("systemd", "/run/systemd/system/"),
+            unchecked_host_path("dbus", "/var/run/dbus/"),
         ])
         .tolerations(["NoExecute", "NoSchedule"].map(|effect| tolerate("").effect(effect)))
         .tolerations([tolerate(CRITICAL_ADDONS_ONLY)]);

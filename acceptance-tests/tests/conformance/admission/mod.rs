@@ -20,8 +20,10 @@ const FOUNDATIONS: [&str; 2] = ["CustomResourceDefinition", "Namespace"];
 
 #[test]
 fn kubernetes_accepts_every_addon() -> Result<()> {
-    let Some(mirror) = acceptance_tests::reference("vendor-crds") else { return Ok(()) };
-    let vendor_files = scenario::vendor_files(&mirror);
+    let vendor_files = scenario::vendor_files();
+    if vendor_files.is_empty() {
+        return Ok(());
+    }
     let mut distinct = BTreeMap::new();
     for variant in yaml::parse_all(include_str!("variants.yaml"))? {
         let name = variant["name"].as_str().context("a variant has no name")?;

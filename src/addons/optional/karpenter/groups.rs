@@ -143,12 +143,6 @@ fn refusal(group: &InstanceGroup, reason: String) -> Problem {
     Problem::new(format!("The instance group {} {reason}.", group.name()))
 }
 
-fn without_nulls(object: Value) -> Value {
-    object.with(|it| {
-        it.as_object_mut().into_iter().for_each(|it| it.retain(|_, value| !value.is_null()))
-    })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
