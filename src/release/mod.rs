@@ -35,8 +35,19 @@ pub static KOPS_1_36: Release = Release {
     optional_addons: optional_addons::KOPS_1_36,
 };
 
+pub static KOPS_1_31: Release = Release {
+    kops_version: "1.31.0",
+    kubernetes_minors: 25..=30,
+    components: components::KOPS_1_36,
+    node: node::KOPS_1_36,
+
+    networks: networks::KOPS_1_36,
+    system_addons: system_addons::KOPS_1_36,
+    optional_addons: optional_addons::KOPS_1_36,
+};
+
 /// Oldest first.
-static LINES: [&Release; 1] = [&KOPS_1_36];
+pub static LINES: [&Release; 2] = [&KOPS_1_31, &KOPS_1_36];
 
 impl Release {
     /// The line for the text of `kubernetes_version`. Only the minor counts.

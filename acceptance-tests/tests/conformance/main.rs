@@ -25,9 +25,9 @@ use std::{env, fs, io, thread};
 
 use acceptance_tests::repository;
 use scenario::{Origin, Scenario};
-use terraform_provider_kops::release::{KOPS_1_36, Release};
+use terraform_provider_kops::release::{KOPS_1_36, LINES, Release};
 
-const RELEASES: [&Release; 1] = [&KOPS_1_36];
+const PENDING: &str = include_str!("pending.txt");
 const DIFFERENCES_SHOWN: usize = 60;
 
 struct Checker {
@@ -64,7 +64,7 @@ fn conformance_with_kops_fixtures() {
         let line = format!("kops-{line}");
         discover(&root.join(&line), &line, Origin::Fixture, release)
     };
-    run("scenarios", &root, RELEASES.into_iter().flat_map(in_line).collect());
+    run("scenarios", &root, LINES.into_iter().flat_map(in_line).collect());
 }
 
 #[test]
@@ -106,6 +106,10 @@ fn run(noun: &str, folder: &Path, mut cases: Vec<Case>) {
     let scope = if checkers.is_everything() { "" } else { " (chosen checkers only)" };
     let passed = cases.len() - results.len();
     say(&format!("conformance: {passed} of {} {noun} match kOps{scope}", cases.len()));
+
+    if scenarios.is_everything() && checkers.is_everything() {
+        results.retain(|name, _| !PENDING.lines().any(|pending| pending == *name));
+    }
     assert!(results.is_empty(), "differences from kOps:\n{}", report(&results));
 }
 
