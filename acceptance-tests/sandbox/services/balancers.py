@@ -38,28 +38,34 @@ def name_in(call: Call) -> str:
 
 
 def occupy(account: Account, call: Call, name: str, subnet_ids: list[str]) -> None:
-    """Records what a new balancer uses, and gives it an interface in each subnet."""
-    groups = call.params.get("SecurityGroups", [])
+    """Records what a balancer uses."""
     addresses = [item.get("AllocationId") for item in call.params.get("SubnetMappings", [])]
-    used = {*subnet_ids, *groups, *filter(None, addresses)}
-    for subnet_id in subnet_ids:
-        interface = account.ask(
-            "ec2:CreateNetworkInterface", call.region, SubnetId=subnet_id, Description=f"ELB {name}"
-        )["NetworkInterface"]
-        if call.params.get("Scheme") != "internal":
-            used.add(f"public/{interface['VpcId']}")
+    used = {*subnet_ids, *call.params.get("SecurityGroups", []), *filter(None, addresses)}
+    if call.params.get("Scheme") != "internal":
+        used.add("public/" + network.subnet(account, call.region, subnet_ids[0])["VpcId"])
     account.state(network.Users)[name] = used
+    place_interfaces(account, call.region, name, subnet_ids)
 
 
 def vacate(account: Account, call: Call, name: str) -> None:
     def finish() -> None:
         account.state(network.Users).pop(name, None)
-        conditions = {"description": f"ELB {name}"}
-        for interface in network.describe(account, call.region, "NetworkInterfaces", conditions):
-            interface_id = interface["NetworkInterfaceId"]
-            account.ask("ec2:DeleteNetworkInterface", call.region, NetworkInterfaceId=interface_id)
+        place_interfaces(account, call.region, name, [])
 
     account.later(call, finish)
+
+
+def place_interfaces(account: Account, region: str, name: str, subnet_ids: list[str]) -> None:
+    """Leaves a balancer with one network interface in each of these subnets."""
+    description = f"ELB {name}"
+    found = network.describe(account, region, "NetworkInterfaces", {"description": description})
+    present = {item["SubnetId"]: item["NetworkInterfaceId"] for item in found}
+    for subnet_id in present.keys() - subnet_ids:
+        account.ask("ec2:DeleteNetworkInterface", region, NetworkInterfaceId=present[subnet_id])
+    for subnet_id in subnet_ids - present.keys():
+        account.ask(
+            "ec2:CreateNetworkInterface", region, SubnetId=subnet_id, Description=description
+        )
 
 
 def require_gateway(account: Account, call: Call, subnet_ids: list[str]) -> None:
@@ -108,6 +114,27 @@ def describe_load_balancers(account: Account, call: Call) -> Json:
                 for mapping in account.state(Addresses).get(balancer["LoadBalancerArn"], [])
                 if mapping["SubnetId"] == zone["SubnetId"] and len(mapping) > 1
             ]
+    return result
+
+
+@handlers.on("elb:DescribeLoadBalancers")
+def describe_classic_load_balancers(_: Account, call: Call) -> Json:
+    result = moto(call)
+    for balancer in result["LoadBalancerDescriptions"]:
+        balancer["CanonicalHostedZoneNameID"] = "ZCLASSICEXAMPLE"
+    return result
+
+
+@handlers.on("elbv2:SetSubnets")
+def set_subnets(account: Account, call: Call) -> Json:
+    arn, name = call.params["LoadBalancerArn"], name_in(call)
+    result = moto(call)
+    [balancer] = account.ask("elbv2:DescribeLoadBalancers", call.region, LoadBalancerArns=[arn])[
+        "LoadBalancers"
+    ]
+    subnet_ids = [zone["SubnetId"] for zone in result["AvailabilityZones"]]
+    account.state(Addresses)[arn] = call.params.get("SubnetMappings", [])
+    occupy(account, call.having(**balancer), name, subnet_ids)
     return result
 
 

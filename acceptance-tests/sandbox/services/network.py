@@ -23,6 +23,7 @@ NAT_GATEWAY_FILTERS = {
     "subnet-id": "SubnetId",
     "vpc-id": "VpcId",
 }
+RESOURCE_TYPES = {"vpc-elastic-ip": "elastic-ip", "nat-gateway": "natgateway"}
 PROTOCOLS_WITH_PORTS = ("tcp", "udp", "icmp", "icmpv6", "6", "17", "1", "58")
 
 
@@ -240,6 +241,10 @@ def set_route(account: Account, call: Call) -> Json:
         if gateway is None or gateway.state != "available":
             message = f"The nat gateway ID '{gateway_id}' does not exist"
             raise AwsError("InvalidNatGatewayID.NotFound", message)
+    transit = call.params.get("TransitGatewayId")
+    if transit and transit not in backend(call.region).transit_gateways:
+        message = f"The transitGateway ID '{transit}' does not exist"
+        raise AwsError("InvalidTransitGatewayID.NotFound", message)
     gateway_id = call.params.get("GatewayId", "")
     if (
         gateway_id.startswith("igw-")
@@ -258,6 +263,28 @@ def describe_route_tables(_: Account, call: Call) -> Json:
         for route in table["Routes"]:
             if "NatGatewayId" in route and gateways[route["NatGatewayId"]].state != "available":
                 route["State"] = "blackhole"
+    return result
+
+
+@handlers.on("ec2:DescribeNetworkInterfaces")
+def describe_network_interfaces(account: Account, call: Call) -> Json:
+    """moto cannot filter interfaces by their address."""
+    by_address = [rule for rule in call.filters if rule["Name"].startswith("association.")]
+    others = [rule for rule in call.filters if rule not in by_address]
+    interfaces = moto(call.having(Filters=others))["NetworkInterfaces"]
+    if by_address:
+        rules = [rule | {"Name": rule["Name"].removeprefix("association.")} for rule in by_address]
+        addresses = account.ask("ec2:DescribeAddresses", call.region, Filters=rules)["Addresses"]
+        holders = {address.get("NetworkInterfaceId") for address in addresses}
+        interfaces = [item for item in interfaces if item["NetworkInterfaceId"] in holders]
+    return {"NetworkInterfaces": interfaces}
+
+
+@handlers.on("ec2:DescribeTags")
+def describe_tags(_: Account, call: Call) -> Json:
+    result = moto(call)
+    for tag in result["Tags"]:
+        tag["ResourceType"] = RESOURCE_TYPES.get(tag["ResourceType"], tag["ResourceType"])
     return result
 
 
