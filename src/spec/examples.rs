@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::shape::Shape;
 use super::{Cluster, InstanceGroup, v1alpha2};
 use crate::facts::{Architecture, Facts, HostedZone, Image, MachineType};
 use crate::yaml;
@@ -59,5 +60,25 @@ pub fn facts() -> Facts {
         images: images.map(image).into(),
         zones: zones.into(),
         ..Facts::default()
+    }
+}
+
+/// A value with every field set, but for those that validation refuses or that have two names.
+pub fn filled(shape: Shape) -> Value {
+    match shape {
+        Shape::Bool => true.into(),
+        Shape::Integer | Shape::IntOrString => 7.into(),
+        Shape::String => "text".into(),
+        Shape::Duration => "1m0s".into(),
+        Shape::Quantity => "1Gi".into(),
+        Shape::Enum(words) => words[0].into(),
+        Shape::Optional(inner) => filled(*inner),
+        Shape::List(item) => json!([filled(*item)]),
+        Shape::Map(value) => json!({"control-plane": filled(*value)}),
+        Shape::Struct(fields) => (fields.iter())
+            .filter(|field| !field.unsupported && field.name() != "binaries_location")
+            .filter(|field| !(field.hidden && field.name().starts_with("oidc_")))
+            .map(|field| (field.json, filled(field.shape)))
+            .collect(),
     }
 }

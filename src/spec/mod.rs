@@ -9,6 +9,8 @@ pub mod queries;
 pub mod scalars;
 pub mod shape;
 pub mod stored;
+#[cfg(test)]
+mod tests;
 mod types;
 mod unset;
 pub mod v1alpha2;

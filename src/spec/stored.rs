@@ -28,6 +28,7 @@ pub fn for_store(
     previous: Option<Previous<'_>>,
     facts: &Facts,
 ) -> Result<Cluster, Problem> {
+    let configured = &as_read(configured)?;
     let mut cluster = configured.clone();
     if let Some(previous) = previous {
         keep_fixed_values(&mut cluster, previous.stored);
@@ -35,7 +36,7 @@ pub fn for_store(
     add_safe_defaults(&mut cluster.spec);
     if let Some(Previous { configured: before, stored }) = previous {
         let mut spec = cluster.spec.to_json();
-        let [now, before] = [configured, before].map(explicit_values);
+        let [now, before] = [configured, &as_read(before)?].map(explicit_values);
         keep_unset(&mut spec, &now, &before, &lasting_values(stored, configured));
         cluster.spec = ClusterSpec::from_json(&spec)?;
     }
@@ -61,9 +62,14 @@ fn edited_spec(stored: &Cluster, configured: &Cluster) -> Result<ClusterSpec, Pr
         expected.spec.kubernetes_version.clone_from(&stored.spec.kubernetes_version);
     }
     let expected = for_store(&expected, "", None, &Facts::default())?;
-    let as_read = |cluster| v1alpha2::read_cluster(&v1alpha2::write_cluster(cluster));
+    
     let [expected, stored] = [as_read(&expected)?, as_read(stored)?].map(|it| it.spec.to_json());
     ClusterSpec::from_json(&with_edits(&configured.spec.to_json(), &expected, &stored))
+}
+
+/// The cluster as the store gives it back: a setting that has two names then has just one.
+fn as_read(cluster: &Cluster) -> Result<Cluster, Problem> {
+    v1alpha2::read_cluster(&v1alpha2::write_cluster(cluster))
 }
 
 /// RBAC needs no line here: it is kOps's own default.
@@ -196,7 +202,7 @@ mod tests {
     fn store(configured: &Cluster, previous: Option<(&Cluster, &Cluster)>) -> Cluster {
         let previous = previous.map(|(configured, stored)| Previous { configured, stored });
         let stored = for_store(configured, "s3://b/a", previous, &Facts::default()).unwrap();
-        let stored = v1alpha2::read_cluster(&v1alpha2::write_cluster(&stored)).unwrap();
+        let stored = as_read(&stored).unwrap();
         assert_eq!(as_configured(&stored, configured), *configured);
         stored
     }

@@ -49,7 +49,7 @@ pub fn overlay<T: SpecValue>(base: &T, top: &T) -> Result<T, Problem> {
     T::from_json(&merged)
 }
 
-fn merge(base: &mut Value, top: Value) {
+pub(super) fn merge(base: &mut Value, top: Value) {
     match (base, top) {
         (Value::Object(base), Value::Object(top)) => merge_entries(base, top),
         (_, Value::Null) => {}

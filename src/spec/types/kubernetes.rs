@@ -100,6 +100,7 @@ spec_structs! {
 
     pub struct ResourceFieldSelector {
         container_name: String = "containerName",
+        divisor: Option<Quantity> = "divisor",
         resource: String = "resource",
     }
 }

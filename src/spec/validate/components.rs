@@ -53,10 +53,12 @@ pub fn check_as_configured(at: &At, spec: &ClusterSpec) {
             "shutdown_grace_period_critical_pods",
             "needs a shutdown_grace_period that is at least as long",
         );
-        at.within(
+        let backoff = kubelet.crash_loop_back_off_max_container_restart_period;
+        let allowed = Duration::from_secs(1)..=Duration::from_secs(300);
+        at.refuse_if(
+            backoff.is_some_and(|period| !allowed.contains(&period)),
             "crash_loop_back_off_max_container_restart_period",
-            kubelet.crash_loop_back_off_max_container_restart_period,
-            Duration::from_secs(1)..=Duration::from_secs(300),
+            "must be from 1s to 5m",
         );
     }
     let storage = spec.cloud_provider.aws.as_ref().and_then(|aws| aws.ebs_csi_driver.as_ref());

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use self::Rule::{Gone, NotNegative, Required, Words};
+use self::Rule::{Between, Gone, NotNegative, Required, Words};
 use super::report::At;
 use crate::spec::shape::{Field, OTHER_CLOUD, Shape};
 
@@ -12,6 +12,7 @@ pub enum Rule {
     /// Must be one of these, which have spaces between them.
     Words(&'static str),
     NotNegative,
+    Between(i64, i64),
     /// Must be unset. The text says what to do instead.
     Gone(&'static str),
 }
@@ -37,6 +38,7 @@ const CLUSTER_ONLY: Table = &[
     ("cluster_autoscaler.expander", Words("least-waste most-pods priority random")),
     ("container_runtime", Words("containerd")),
     ("etcd_cluster", Required),
+    ("etcd_cluster.manager.backup_retention_days", Between(0, u32::MAX as i64)),
     ("etcd_cluster.member", Required),
     ("etcd_cluster.member.instance_group", Required),
     ("etcd_cluster.name", Required),
@@ -64,6 +66,7 @@ const CLUSTER_ONLY: Table = &[
     ("networking.calico.typha_replicas", NotNegative),
     ("networking.calico.vxlan_mode", Words("Always CrossSubnet Never")),
     ("networking.cilium.bpflb_algorithm", Words("random maglev")),
+    ("networking.cilium.cluster_id", Between(0, 255)),
     ("networking.cilium.enable_policy", Words("default always never")),
     ("networking.cilium.encryption_type", Words("ipsec wireguard")),
     ("networking.cilium.identity_allocation_mode", Words("crd kvstore")),
@@ -130,11 +133,14 @@ const GROUP_ONLY: Table = &[
              text/part-handler text/upstart-job text/x-include-once-url text/x-include-url",
         ),
     ),
+    ("autoscale_priority", Between(i16::MIN as i64, i16::MAX as i64)),
     ("cpu_credits", Words("standard unlimited")),
     ("instance_interruption_behavior", Words("terminate stop hibernate")),
+    ("instance_metadata.http_put_response_hop_limit", Between(1, 64)),
     ("instance_metadata.http_tokens", Words("required optional")),
     ("max_size", NotNegative),
     ("min_size", NotNegative),
+    ("mixed_instances_policy.on_demand_above_base", Between(0, 100)),
     ("mixed_instances_policy.on_demand_base", NotNegative),
     (
         "mixed_instances_policy.spot_allocation_strategy",
@@ -210,6 +216,10 @@ impl Rule {
                 );
             }
             NotNegative => at.refuse_unless(value.as_i64() >= Some(0), "must not be negative"),
+            Between(least, most) => at.refuse_unless(
+                value.as_i64().is_some_and(|number| (*least..=*most).contains(&number)),
+                format!("is {value}, but must be from {least} to {most}"),
+            ),
             Gone(remedy) => at.refuse(format!("is not supported. {remedy}")),
         }
     }

@@ -14,8 +14,6 @@ pub fn check(at: &At, group: &InstanceGroup) {
     if spec.manager == Some(InstanceManager::Karpenter) {
         karpenter(at, spec);
     }
-    let hop_limit = spec.instance_metadata.as_ref().and_then(|it| it.http_put_response_hop_limit);
-    at.within("instance_metadata.http_put_response_hop_limit", hop_limit, 1..=64);
     at.refuse_if(
         !matches!(spec.tenancy.as_str(), "" | "default") && spec.machine_type.starts_with("t2."),
         "tenancy",
@@ -64,7 +62,6 @@ fn capacity(at: &At, spec: &InstanceGroupSpec) {
     );
     let Some(policy) = &spec.mixed_instances_policy else { return };
     let at = at.field("mixed_instances_policy");
-    at.within("on_demand_above_base", policy.on_demand_above_base, 0..=100);
     at.refuse_if(
         spec.max_size.is_some_and(|most| policy.on_demand_base > Some(most.into())),
         "on_demand_base",

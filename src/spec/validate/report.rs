@@ -4,7 +4,6 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::net::IpAddr;
-use std::ops::RangeInclusive;
 
 use ipnet::IpNet;
 
@@ -58,18 +57,6 @@ impl At<'_> {
 
     pub fn refuse_if(&self, broken: bool, field: &str, message: impl Into<String>) {
         self.field(field).refuse_unless(!broken, message);
-    }
-
-    pub fn within<T: PartialOrd + Display>(
-        &self,
-        field: &str,
-        value: Option<T>,
-        range: RangeInclusive<T>,
-    ) {
-        if let Some(value) = value.filter(|value| !range.contains(value)) {
-            let (least, most) = (range.start(), range.end());
-            self.field(field).refuse(format!("is {value}, but must be from {least} to {most}"));
-        }
     }
 
     /// Refuses each item of the list `field` whose key an earlier one has.
