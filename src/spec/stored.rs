@@ -62,7 +62,7 @@ fn edited_spec(stored: &Cluster, configured: &Cluster) -> Result<ClusterSpec, Pr
         expected.spec.kubernetes_version.clone_from(&stored.spec.kubernetes_version);
     }
     let expected = for_store(&expected, "", None, &Facts::default())?;
-    
+
     let [expected, stored] = [as_read(&expected)?, as_read(stored)?].map(|it| it.spec.to_json());
     ClusterSpec::from_json(&with_edits(&configured.spec.to_json(), &expected, &stored))
 }

@@ -26,7 +26,9 @@ fn samples(kind: &str) -> Vec<Value> {
         "bool" => vec![true.into()],
         "object" => vec![json!({})],
         "quantity" => vec!["1Gi".into()],
-        "string" => ["1m0s", "a=b", "aws", "Node", "Public", "Network", "Karpenter"].map(Value::from).into(),
+        "string" => {
+            ["1m0s", "a=b", "aws", "Node", "Public", "Network", "Karpenter"].map(Value::from).into()
+        }
         _ => vec![7.into()],
     }
 }

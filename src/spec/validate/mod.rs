@@ -62,9 +62,13 @@ pub fn group_warnings(configured: &InstanceGroup) -> Vec<Problem> {
     })
 }
 
-/// Whether the zones, VPC, subnets and DNS zone that a stored cluster names exist and fit.
-pub fn cluster_in_account(stored: &Cluster, facts: &Facts) -> Vec<Problem> {
-    [cluster(stored), collect(|at| account::check(at, stored, facts))].concat()
+/// Whether the zones, VPC, subnets and DNS zone that a cluster names exist and fit. The rules of
+/// [`cluster`] apply again, now that the ranges of an existing VPC are known.
+pub fn cluster_in_account(given: &Cluster, facts: &Facts) -> Vec<Problem> {
+    let mut assigned = given.clone();
+    // A VPC or subnet that is missing is reported below.
+    _ = assign(&mut assigned, facts);
+    [cluster(&assigned), collect(|at| account::check(at, &assigned, facts))].concat()
 }
 
 /// Whether a completed group fits its completed cluster, its machine types and its image.
