@@ -39,6 +39,7 @@ pub(super) fn assign(cluster: &mut Cluster, facts: &Facts) -> Result<(), Problem
         cluster.spec.api.public_name.or_set(&name);
     }
     let spec = &mut cluster.spec;
+    spec.cloud_provider.aws.get_or_insert_default();
     let authorization = spec.authorization.get_or_insert_default();
     if authorization.always_allow.is_none() {
         authorization.rbac.get_or_insert_default();

@@ -4,7 +4,9 @@ mod assign;
 pub mod complete;
 #[cfg(test)]
 mod examples;
+mod labels;
 pub mod manifest;
+pub mod mirrors;
 pub mod queries;
 pub mod scalars;
 pub mod shape;

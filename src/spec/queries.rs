@@ -277,14 +277,6 @@ impl NodeTerminationHandlerSpec {
     }
 }
 
-impl KubeApiServerConfig {
-    pub fn has_admission_plugin(&self, name: &str) -> bool {
-        let listed = |plugins: &[String]| plugins.iter().any(|plugin| plugin == name);
-        listed(&self.admission_control)
-            || (listed(&self.enable_admission_plugins) && !listed(&self.disable_admission_plugins))
-    }
-}
-
 /// A component's version, which may have a `v` and may lack its patch or minor.
 pub fn loose_version(text: &str) -> Option<semver::Version> {
     let text = text.trim().trim_start_matches('v');

@@ -84,8 +84,8 @@ fn every_attribute_has_the_place_that_kops_gives_it() {
         // An attribute's name does not show where its lists are, so each step is tried as one.
         let path = attribute.split('.').fold(Path::default(), |path, name| {
             let (plain, item) = (path.field(name), path.field(name).index(0));
-            let is_list = wanted.starts_with(&convert(&item).to_string().replace("[0]", "[]"));
-            if is_list && convert(&item) != convert(&plain) { item } else { plain }
+            let place = convert(&item).to_string().replace("[0]", "[]");
+            if place.ends_with("[]") && wanted.starts_with(&place) { item } else { plain }
         });
         let ours = convert(&path).to_string().replace("[0]", "[]");
         // HCL spells some values as blocks of `key` and `value`.

@@ -102,16 +102,6 @@ fn manager(model: &Model, etcd: &EtcdClusterSpec, path: &Path) -> Result<Contain
 fn flags(model: &Model, etcd: &EtcdClusterSpec, path: &Path) -> Result<Vec<String>, Problem> {
     let unknown = || path.field("name").problem("must be main, events, leases or cilium.");
     let ports = EtcdPorts::of(&etcd.name).ok_or_else(unknown)?;
-    for (field, value) in [
-        ("leader_election_timeout", etcd.leader_election_timeout),
-        ("heartbeat_interval", etcd.heartbeat_interval),
-    ] {
-        if value.is_some() {
-            let remedy =
-                "is not supported by etcd-manager. Set etcd's own variable in manager.env.";
-            return Err(path.field(field).problem(remedy));
-        }
-    }
 
     // The manager puts each member's own host name in place of `__name__`.
     let member = "__name__";

@@ -5,6 +5,7 @@ use ipnet::Ipv6Net;
 use super::Context;
 use crate::facts::Facts;
 use crate::problem::Problem;
+use crate::spec::mirrors::KUBERNETES_REGISTRY;
 use crate::spec::unset::OrSet;
 use crate::spec::{Cluster, ClusterSpec, Duration, LeaderElectionConfiguration};
 
@@ -20,8 +21,8 @@ pub(super) fn complete(cluster: &mut Cluster, context: &Context) {
 fn image(component: &str, spec: &ClusterSpec, context: &Context) -> String {
     let tag = format!("v{}", context.version).replace('+', "_");
     match spec.kubernetes_version.contains("://") {
-        true => format!("registry.k8s.io/{component}-amd64:{tag}"),
-        false => spec.mirrored_image(&format!("registry.k8s.io/{component}:{tag}")),
+        true => format!("{KUBERNETES_REGISTRY}{component}-amd64:{tag}"),
+        false => spec.mirrored_image(&format!("{KUBERNETES_REGISTRY}{component}:{tag}")),
     }
 }
 

@@ -83,6 +83,7 @@ const CLUSTER_ONLY: Table = &[
     ("service_account_issuer_discovery.discovery_service.url", Required),
 ];
 
+const ETCD_TUNING: Rule = Gone("Set etcd's own variable in manager.env.");
 const NO_SUCH_FLAG: Rule = Gone("Kubernetes has dropped the flag. Remove it.");
 const NO_BOOTSTRAP_TOKENS: Rule = Gone("Nodes join through kops-controller. Remove it.");
 const RETIRED_NETWORK: Rule = Gone("Move to another pod network, such as Cilium or Calico.");
@@ -94,6 +95,8 @@ const REMOVED: Table = &[
     ),
     ("containerd.g_visor", Gone("Set it on the instance groups that need it.")),
     ("docker", Gone("Nodes run containerd. Remove it.")),
+    ("etcd_cluster.heartbeat_interval", ETCD_TUNING),
+    ("etcd_cluster.leader_election_timeout", ETCD_TUNING),
     ("iam.legacy", Gone("Remove it, and grant what is missing in additional_policies.")),
     ("kube_api_server.admission_control", Gone("Use enable_admission_plugins.")),
     ("kube_api_server.enable_bootstrap_auth_token", NO_BOOTSTRAP_TOKENS),

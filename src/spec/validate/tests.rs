@@ -114,8 +114,7 @@ fn a_cluster_in_its_account() {
         owned: false,
     };
     let vpc = Vpc { cidrs: vec!["10.0.0.0/16".into()], subnets: vec![existing] };
-    let shared =
-        |settings| format!("networkID: vpc-1\n{}", subnet(settings));
+    let shared = |settings| format!("networkID: vpc-1\n{}", subnet(settings));
     let cases = [
         ("subnets: [{name: a, zone: eu-west-1z, type: Public}]", "networking.subnet[0].zone is"),
         ("networkID: vpc-2", "networking.network_id is vpc-2, but this account has no such VPC"),
