@@ -1,6 +1,7 @@
 //! What launch templates and Karpenter's node classes both say about a group's instances.
 
-use super::Model;
+use super::{Model, disks};
+use crate::resources::Disk;
 use crate::spec::{InstanceGroup, Role, SubnetType};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -16,29 +17,29 @@ pub struct RootVolume {
 
 impl Model {
     pub fn root_volume(&self, group: &InstanceGroup) -> RootVolume {
-        let given = group.spec.root_volume.clone().unwrap_or_default();
+        let Disk { size_gib, volume_type, iops, throughput, encrypted, kms_key } =
+            self.root_disk(group);
+        RootVolume { size: size_gib, kind: volume_type, iops, throughput, encrypted, key: kms_key }
+    }
+
+    pub fn root_disk(&self, group: &InstanceGroup) -> Disk {
+        let root = group.spec.root_volume.clone().unwrap_or_default();
         let default_size = match group.spec.role {
             Role::Bastion => 32,
             Role::ControlPlane => 64,
             Role::ApiServer | Role::Node => 128,
         };
-        let kind = given.r#type.filter(|kind| !kind.is_empty()).unwrap_or("gp3".into());
-        // EC2 refuses less than these, and refuses both settings for the other types.
-        let (iops, throughput) = match kind.as_str() {
-            "io1" | "io2" => (given.iops.max(Some(100)), None),
-            "gp3" => (given.iops.max(Some(3000)), given.throughput.max(Some(125))),
-            _ => (None, None),
-        };
-        RootVolume {
-            size: given.size.filter(|&size| size > 0).unwrap_or(default_size),
-            kind,
-            iops,
-            throughput,
-            encrypted: given.encryption != Some(false),
-            key: given
+        disks::with_defaults(Disk {
+            size_gib: root.size.filter(|&size| size > 0).unwrap_or(default_size),
+            volume_type: root.r#type.unwrap_or_default(),
+            iops: root.iops,
+            throughput: root.throughput,
+            encrypted: root.encryption != Some(false),
+            // kOps uses the key only when encryption is asked for in so many words.
+            kms_key: root
                 .encryption_key
-                .filter(|key| given.encryption == Some(true) && !key.is_empty()),
-        }
+                .filter(|key| !key.is_empty() && root.encryption == Some(true)),
+        })
     }
 
     /// The group's first subnet decides.

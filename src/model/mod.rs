@@ -1,5 +1,6 @@
 //! The completed cluster with its facts: the one input of the blueprint and the add-ons.
 
+pub mod disks;
 pub mod etcd_ports;
 pub mod image_source;
 pub mod images;

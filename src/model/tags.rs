@@ -1,17 +1,12 @@
 //! The tags by which node programs, controllers and deletion find a cluster's resources.
 
 use super::Model;
+pub use crate::resources::{CLUSTER_TAG as CLUSTER, ownership_tag as ownership_key};
+use crate::spec::queries::GROUP_LABEL;
 use crate::spec::{InstanceGroup, Map, Role};
 
 pub const NAME: &str = "Name";
-pub const CLUSTER: &str = "KubernetesCluster";
-pub const INSTANCE_GROUP: &str = "kops.k8s.io/instancegroup";
 const NODE_TEMPLATE: &str = "k8s.io/cluster-autoscaler/node-template";
-
-/// The key whose value says whether a resource is `owned` by the cluster or `shared` with it.
-pub fn ownership_key(cluster_name: &str) -> String {
-    format!("kubernetes.io/cluster/{cluster_name}")
-}
 
 /// The key that marks a subnet for a Karpenter group.
 pub fn karpenter_subnet_key(group: &InstanceGroup) -> String {
@@ -52,7 +47,7 @@ impl Model {
         tags.extend(labels.map(|(key, value)| (format!("{NODE_TEMPLATE}/label/{key}"), value)));
         tags.extend(group.spec.taints.iter().filter_map(|taint| taint_tag(taint)));
         tags.extend(role_tags(group.spec.role));
-        tags.insert(INSTANCE_GROUP.to_owned(), group.name().to_owned());
+        tags.insert(GROUP_LABEL.to_owned(), group.name().to_owned());
         tags
     }
 

@@ -24,9 +24,18 @@ const IPV6: Family =
     Family { record_type: "AAAA", placeholder: PLACEHOLDER_IPV6, owner_prefix: "aaaa-" };
 
 /// The zone that the cluster publishes records in, if it does.
-pub fn zone_id_in_policies(model: &Model) -> Option<&str> {
+pub fn zone_id(model: &Model) -> Option<&str> {
     let zone = model.facts.hosted_zone.as_ref();
     zone.filter(|_| model.cluster.publishes_dns_records()).map(|zone| zone.id.as_str())
+}
+
+/// A private zone needs a VPC, so the user cannot be asked to create it before the cluster.
+/// Until it is among the facts, the blueprint holds no records and no grants for it.
+pub fn zone_to_create(model: &Model) -> Option<&str> {
+    let name = &model.cluster.spec.dns_zone;
+    let is_missing = model.cluster.uses_private_dns() && model.facts.hosted_zone.is_none();
+    // Without a dot it is an id, and a new zone would get another.
+    (is_missing && name.contains('.')).then_some(name)
 }
 
 impl Cloud<'_> {
@@ -45,6 +54,9 @@ impl Cloud<'_> {
                 )),
                 None => Ok(()),
             };
+        }
+        if zone_to_create(model).is_some() {
+            return Ok(());
         }
         let zone = self.add_zone()?;
         if let Some((name, balancer)) = bastion {

@@ -1,8 +1,8 @@
 //! The volumes of etcd members. etcd-manager finds them by their tags, and attaches them.
 
-use super::{Cloud, disks};
-use crate::model::Model;
+use super::Cloud;
 use crate::model::tags::role_tags;
+use crate::model::{Model, disks};
 use crate::problem::{Path, Problem};
 use crate::resources::{Disk, Volume};
 use crate::spec::{EtcdMemberSpec, Role};

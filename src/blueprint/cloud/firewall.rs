@@ -6,6 +6,7 @@ use super::Cloud;
 use super::load_balancers::{self, API_PORT, SECONDARY_API_PORT, SSH_PORT};
 use super::rules::{Group, Source, Traffic};
 use crate::model::Model;
+use crate::model::etcd_ports::EtcdPorts;
 use crate::problem::Problem;
 use crate::resources::{Kind, Ports, Ref, Tags};
 use crate::spec::{InstanceGroup, Role};
@@ -17,10 +18,6 @@ const ICMP_PORTS: [Ports; 2] = [Traffic::PATH_MTU.ports, Traffic::ICMPV6.ports];
 const LAST_PORT: i32 = 65535;
 const BGP_PORT: i32 = 179;
 const VXLAN_PORT: i32 = 4789;
-/// For peers and for clients, of the main and events clusters.
-const ETCD_PORTS: [i32; 4] = [2380, 2381, 4001, 4002];
-const LEASES_ETCD_PORTS: [i32; 2] = [2383, 4004];
-const CILIUM_ETCD_PEER_PORT: i32 = 2382;
 
 /// The security groups of a group's instances.
 pub fn instance_groups(model: &Model, group: &InstanceGroup) -> Vec<Ref> {
@@ -164,8 +161,9 @@ fn pairs<'a>(
 }
 
 fn etcd_ports(model: &Model) -> impl Iterator<Item = i32> {
-    let leases = model.cluster.etcd_cluster("leases").map(|_| LEASES_ETCD_PORTS);
-    ETCD_PORTS.into_iter().chain(leases.into_iter().flatten())
+    let leases = model.cluster.etcd_cluster("leases").map(|_| EtcdPorts::LEASES);
+    let clusters = [EtcdPorts::MAIN, EtcdPorts::EVENTS].into_iter().chain(leases);
+    clusters.flat_map(|ports| [ports.peer, ports.client])
 }
 
 fn control_plane_ports(model: &Model) -> Vec<Ports> {
@@ -179,7 +177,7 @@ fn from_workers(model: &Model) -> Vec<Traffic> {
     let networking = &model.cluster.spec.networking;
     let mut closed: BTreeSet<_> = etcd_ports(model).collect();
     if networking.cilium.as_ref().is_some_and(|cilium| cilium.etcd_managed) {
-        closed.insert(CILIUM_ETCD_PEER_PORT);
+        closed.insert(EtcdPorts::CILIUM.peer);
     }
     let bounds: Vec<_> = [0].into_iter().chain(closed).chain([LAST_PORT + 1]).collect();
     let gaps = bounds.iter().zip(&bounds[1..]).map(|(below, above)| (below + 1, above - 1));

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::network::has_ipv6;
-use super::{disks, firewall, group_problem, key_pair, narrow};
-use crate::model::Model;
+use super::{firewall, group_problem, key_pair, narrow};
+use crate::model::{Model, disks};
 use crate::problem::Problem;
 use crate::resources::{BlockDevice, Disk, Kind, LaunchTemplate, Ref, Spot, UserData};
-use crate::spec::{InstanceGroup, InstanceGroupSpec, Role, VolumeSpec};
+use crate::spec::{InstanceGroup, InstanceGroupSpec, VolumeSpec};
 
 pub fn for_group(
     model: &Model,
@@ -20,15 +20,11 @@ pub fn for_group(
     })?;
     let instance_type = spec.machine_type.split(',').next().filter(|name| !name.is_empty());
     let mut block_devices = instance_store(model, group, instance_type)?;
-    block_devices.insert(image.root_device_name.clone(), root_volume(spec));
+    let root = BlockDevice::Ebs { disk: model.root_disk(group), delete_on_termination: true };
+    block_devices.insert(image.root_device_name.clone(), root);
     block_devices.extend(spec.volumes.iter().map(|it| (it.device.clone(), extra_volume(it))));
 
-    // One template serves every subnet, and it either asks for a public address or does not.
-    let subnets = model.cluster.subnets_of(group);
-    if !subnets.first().is_some_and(|first| subnets.iter().all(|it| it.r#type == first.r#type)) {
-        return Err(group_problem(group, "subnets", "must be one or more, all of one type."));
-    }
-    let uses_ipv6 = subnets.into_iter().any(has_ipv6);
+    let uses_ipv6 = model.cluster.subnets_of(group).into_iter().any(has_ipv6);
     let metadata = spec.instance_metadata.clone().unwrap_or_default();
     Ok(LaunchTemplate {
         name: model.auto_scaling_group_name(group),
@@ -77,25 +73,6 @@ fn instance_store(
         (format!("/dev/sd{letter}"), BlockDevice::InstanceStore(format!("ephemeral{number}")))
     });
     Ok(disks.collect())
-}
-
-fn root_volume(spec: &InstanceGroupSpec) -> BlockDevice {
-    let root = spec.root_volume.clone().unwrap_or_default();
-    let default_size = match spec.role {
-        Role::Bastion => 32,
-        Role::ControlPlane => 64,
-        Role::ApiServer | Role::Node => 128,
-    };
-    let disk = disks::with_defaults(Disk {
-        size_gib: root.size.filter(|&size| size > 0).unwrap_or(default_size),
-        volume_type: root.r#type.unwrap_or_default(),
-        iops: root.iops,
-        throughput: root.throughput,
-        encrypted: root.encryption != Some(false),
-        // kOps uses the key only when encryption is asked for in so many words.
-        kms_key: root.encryption_key.filter(|key| !key.is_empty() && root.encryption == Some(true)),
-    });
-    BlockDevice::Ebs { disk, delete_on_termination: true }
 }
 
 fn extra_volume(volume: &VolumeSpec) -> BlockDevice {

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use super::network::{self, has_ipv6, is_private};
 use super::{Cloud, firewall, narrow};
 use crate::model::Model;
+use crate::model::etcd_ports::EtcdPorts;
 use crate::problem::{Path, Problem};
 use crate::resources::{
     AccessLog, ClassicHealthCheck, ClassicListener, ClassicLoadBalancer, Kind, Listener,
@@ -35,7 +36,7 @@ pub struct Service {
 
 const API: Service = Service::tcp("tcp", API_PORT);
 const API_OVER_TLS: Service = Service { protocol: "TLS", ..Service::tcp("tls", API_PORT) };
-const CILIUM_ETCD: Service = Service::tcp("etcd-cilium", 4003);
+const CILIUM_ETCD: Service = Service::tcp("etcd-cilium", EtcdPorts::CILIUM.client);
 const SSH: Service = Service::tcp("bastion", SSH_PORT);
 pub const KOPS_CONTROLLER: Service =
     Service { health_path: Some("/healthz"), ..Service::tcp("kops-controller", 3988) };

@@ -1,6 +1,5 @@
 //! Every AWS resource that a cluster should have.
 
-mod disks;
 mod dns;
 mod etcd;
 mod firewall;
@@ -19,7 +18,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-pub use self::dns::{PLACEHOLDER_IPV4, PLACEHOLDER_IPV6};
+pub use self::dns::{PLACEHOLDER_IPV4, PLACEHOLDER_IPV6, zone_to_create};
 pub use self::load_balancers::api as api_load_balancer;
 use crate::model::Model;
 use crate::problem::Problem;

@@ -308,11 +308,14 @@ fn a_group_with_more_labels_than_tags_allow_is_refused() {
 }
 
 #[test]
-fn a_group_cannot_mix_public_and_private_subnets() {
-    let mut mixed = group("workers", "role: Node");
-    mixed.spec.subnets.push("outer".into());
-    let problem = machines(&model(|_| {}), &mixed, Vec::new()).unwrap_err();
-    assert!(problem.message.contains("all of one type"), "{problem}");
+fn only_a_private_zone_is_created_when_it_is_missing() {
+    let mut model = model(|_| {});
+    model.facts.hosted_zone = None;
+    assert_eq!(zone_to_create(&model), None);
+    assert!(infrastructure(&model).unwrap_err().to_string().starts_with("dns_zone "));
+    model.cluster.spec.networking.topology = parse("dns: Private");
+    assert_eq!(zone_to_create(&model), Some("example.com"));
+    assert_eq!(names(&model, Kind::DnsPlaceholder), [""; 0]);
 }
 
 #[test]

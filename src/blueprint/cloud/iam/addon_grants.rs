@@ -6,6 +6,7 @@ use serde_json::json;
 
 use super::policy::Scope::{Anywhere, Tagged, Tagging, ViaStorage};
 use super::policy::{Policy, RESOURCE_TAG};
+use crate::blueprint::cloud::dns;
 use crate::model::service_accounts::AwsClient;
 
 const ELB: &str = "elasticloadbalancing";
@@ -33,7 +34,7 @@ impl Policy<'_> {
     }
 
     fn dns_records(&mut self) {
-        let Some(zone) = crate::blueprint::cloud::dns::zone_id_in_policies(self.model) else {
+        let Some(zone) = dns::zone_id(self.model) else {
             return;
         };
         self.allow(
