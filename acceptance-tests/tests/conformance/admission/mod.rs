@@ -11,7 +11,7 @@ use terraform_provider_kops::spec::Map;
 use terraform_provider_kops::{addons, pki, yaml};
 
 use self::server::ApiServer;
-use crate::{account, scenario};
+use crate::{account, say, scenario};
 
 /// Users install these kinds themselves.
 const FOREIGN_GROUP: &str = "gateway.networking.k8s.io/";
@@ -22,6 +22,7 @@ const FOUNDATIONS: [&str; 2] = ["CustomResourceDefinition", "Namespace"];
 fn kubernetes_accepts_every_addon() -> Result<()> {
     let vendor_files = scenario::vendor_files();
     if vendor_files.is_empty() {
+        say("admission: skipped, no vendor-crds");
         return Ok(());
     }
     let mut distinct = BTreeMap::new();
@@ -78,7 +79,7 @@ fn objects(variant: &Value, vendor_files: &Map<String>) -> Result<Vec<Value>> {
                 "{} has another digest",
                 file.url
             ),
-            None => println!("not applied, since the mirror lacks it: {}", file.url),
+            None => say(&format!("admission: the mirror lacks {}", file.url)),
         }
         model.facts.downloads.insert(file.url.into(), content.unwrap_or_default());
     }
