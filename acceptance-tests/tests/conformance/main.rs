@@ -116,7 +116,7 @@ fn run(noun: &str, folder: &Path, mut cases: Vec<Case>) {
 
 /// Writes past the test harness, which holds back what `println!` prints.
 fn say(line: &str) {
-    writeln!(io::stdout(), "{line}").unwrap();
+    io::stdout().write_all(format!("{line}\n").as_bytes()).unwrap();
 }
 
 fn examine_all<'a>(cases: &'a [Case], checkers: &[&Checker]) -> BTreeMap<&'a str, Vec<String>> {
