@@ -171,12 +171,12 @@ impl Kind for ClusterKind {
     }
 
     fn refresh_own(state: &mut Value, configured: &ClusterDefinition, stored: &ClusterDefinition) {
-        let has = |name| state.get(name).text().is_some();
-        let (has_key, has_version) = (has("admin_ssh_key"), has("kops_version"));
+        // An import leaves the key alone: generated configuration cannot hold what is sensitive.
+        let has_key = state.get("admin_ssh_key").text().is_some();
         if has_key && stored.ssh_public_key != configured.ssh_public_key {
             state.set("admin_ssh_key", stored.ssh_public_key.clone());
         }
-        if has_version && stored.kops_version != configured.kops_version {
+        if stored.kops_version != configured.kops_version {
             state.set("kops_version", stored.kops_version.clone());
         }
         secrets::forget_changed(state, &configured.secrets, &stored.secrets);

@@ -158,7 +158,7 @@ pub fn define<K: Kind>(state: &Value) -> Result<K::Definition, Problem> {
 }
 
 /// Hundreds of groups may share one file, and each asks for it several times.
-fn parse(text: &str) -> Result<Arc<Manifest>, Problem> {
+pub fn parse(text: &str) -> Result<Arc<Manifest>, Problem> {
     const REMEMBERED: usize = 16;
     static RECENT: Mutex<VecDeque<(String, Arc<Manifest>)>> = Mutex::new(VecDeque::new());
     let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use super::document;
 use crate::plugin::{Function, Member, Outcome, Type, Value};
-use crate::spec::manifest::Manifest;
 
 pub fn instance_groups() -> Function {
     Function {
@@ -16,7 +16,7 @@ pub fn instance_groups() -> Function {
 
 fn group_names(arguments: &[Value]) -> Outcome<Value> {
     let text = arguments.first().and_then(Value::text).unwrap_or_default();
-    let manifest = Manifest::parse(text).map_err(|problem| problem.under("manifest"))?;
-    let names = manifest.groups.into_iter().map(|group| group.metadata.name);
+    let manifest = document::parse(text).map_err(|problem| problem.under("manifest"))?;
+    let names = manifest.groups.iter().map(|group| group.metadata.name.as_str());
     Ok(Value::list(names.collect::<BTreeSet<_>>()))
 }

@@ -117,7 +117,8 @@ pub fn read(state: &Value) -> Result<Secrets, Problem> {
 }
 
 pub fn write(secrets: &Secrets) -> Value {
-    Value::list([Value::object(SECRETS.iter().map(|it| (it.name, it.of(secrets).into())))])
+    let stored = |secret: &Secret| secret.of(secrets).filter(|text| text != WITHHELD);
+    Value::list([Value::object(SECRETS.iter().map(|secret| (secret.name, stored(secret).into())))])
 }
 
 /// Asks the store for every secret that it has.

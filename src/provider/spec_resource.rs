@@ -195,10 +195,12 @@ impl<K: Kind> Resource for SpecResource<K> {
             (None, _) => Value::Null,
             (Some(stored), Some(configured)) => spelling::refreshed::<K>(state, configured, stored)
                 .unwrap_or_else(|stored| self.with_document(state, &stored)),
-            (Some(stored), None) if is_imported => {
-                self.with_document(state, &stored).with("revision", 1)
+            (Some(stored), None) => {
+                let mut state = self.with_document(state, &stored);
+                let configured = define::<K>(&state)?;
+                K::refresh_own(&mut state, &configured, &stored);
+                if is_imported { state.with("revision", 1) } else { state }
             }
-            (Some(stored), None) => self.with_document(state, &stored),
         })
     }
 
