@@ -6,6 +6,7 @@ use aws_sdk_autoscaling::types::{self as scaling, AutoScalingGroup};
 use aws_sdk_ec2::types::{Filter, Instance, LaunchTemplate};
 use futures::future::try_join_all;
 
+use super::lookups::filter;
 use super::{Result, Session};
 use crate::spec::queries::GROUP_LABEL;
 
@@ -138,7 +139,7 @@ fn current_version<'a>(
 }
 
 fn of_cluster(cluster: &str) -> Filter {
-    Filter::builder().name("tag:KubernetesCluster").values(cluster).build()
+    filter("tag:KubernetesCluster", [cluster])
 }
 
 async fn scaling_groups(session: &Session, cluster: &str) -> Result<Vec<AutoScalingGroup>> {
@@ -152,9 +153,7 @@ async fn scaling_groups(session: &Session, cluster: &str) -> Result<Vec<AutoScal
 }
 
 async fn instances(session: &Session, cluster: &str) -> Result<Vec<Instance>> {
-    let states = ["pending", "running", "stopping", "stopped"].map(str::to_owned);
-    let alive =
-        Filter::builder().name("instance-state-name").set_values(Some(states.into())).build();
+    let alive = filter("instance-state-name", ["pending", "running", "stopping", "stopped"]);
     let request = session.ec2().describe_instances().filters(of_cluster(cluster)).filters(alive);
     let reservations =
         request.max_results(1000).into_paginator().items().send().try_collect().await?;

@@ -3,11 +3,14 @@
 mod credentials;
 mod error;
 pub mod fleet;
+pub mod hosted_zones;
 pub mod instances;
 pub mod kinds;
+mod lookups;
 mod session;
 mod transport;
 
 pub use credentials::{AssumeRole, Connection, Identity, Settings, StaticKeys};
 pub use error::{Error, Result, wait_out};
+pub use lookups::Lookups;
 pub use session::Session;

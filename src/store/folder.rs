@@ -1,0 +1,107 @@
+//! One cluster's folder: listed once, with each version of an object fetched at most once.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use md5::{Digest, Md5};
+
+use super::layout::BACKUPS;
+use super::{Buckets, Condition, Location, Object, Result};
+use crate::memo::Memo;
+
+type Listing = Arc<Mutex<BTreeMap<Location, String>>>;
+
+/// It follows its own writes. Others' show after [`Folder::list_again`].
+pub struct Folder {
+    buckets: Buckets,
+    root: Location,
+    etags: Memo<(), Listing>,
+    bodies: Memo<(Location, String), Option<Object>>,
+}
+
+impl Folder {
+    pub fn new(buckets: Buckets, root: Location) -> Self {
+        Self { buckets, root, etags: Memo::default(), bodies: Memo::default() }
+    }
+
+    pub fn list_again(&self) {
+        self.etags.forget(&());
+    }
+
+    async fn listing(&self) -> Result<Listing> {
+        let list = async { Ok(Arc::new(Mutex::new(self.buckets.list(&self.root, Some(BACKUPS)).await?))) };
+        self.etags.get((), list).await
+    }
+
+    /// Backups can be thousands, and are not listed.
+    fn is_listed(&self, location: &Location) -> bool {
+        location.within(&self.root).is_some() && location.within(&self.root.join(BACKUPS)).is_none()
+    }
+
+    /// All that is in a subfolder, or in a folder elsewhere.
+    pub async fn children(&self, folder: &Location) -> Result<Vec<Location>> {
+        if !self.is_listed(folder) {
+            return Ok(self.buckets.list(folder, None).await?.into_keys().collect());
+        }
+        let listing = self.listing().await?;
+        let inside = |location: &&Location| location.within(folder).is_some_and(|path| !path.is_empty());
+        Ok(locked(&listing).keys().filter(inside).cloned().collect())
+    }
+
+    pub async fn exists(&self, location: &Location) -> Result<bool> {
+        match self.is_listed(location) {
+            true => Ok(self.etag(location).await?.is_some()),
+            false => Ok(self.read(location).await?.is_some()),
+        }
+    }
+
+    async fn etag(&self, location: &Location) -> Result<Option<String>> {
+        Ok(locked(&self.listing().await?).get(location).cloned())
+    }
+
+    pub async fn read(&self, location: &Location) -> Result<Option<Object>> {
+        if !self.is_listed(location) {
+            return self.buckets.get(location).await;
+        }
+        let Some(etag) = self.etag(location).await? else { return Ok(None) };
+        self.bodies.get((location.clone(), etag), self.buckets.get(location)).await
+    }
+
+    /// Reads, unless the listing shows that the object holds `likely`.
+    pub async fn read_expecting(&self, location: &Location, likely: &[u8]) -> Result<Option<Object>> {
+        // An ETag is the MD5 of the content, except under KMS, where it then matches nothing.
+        let digest = hex::encode(Md5::digest(likely));
+        match self.etag(location).await? {
+            Some(etag) if etag.trim_matches('"') == digest => Ok(Some(Object { bytes: likely.into(), etag })),
+            _ => self.read(location).await,
+        }
+    }
+
+    pub async fn write(&self, location: &Location, bytes: &[u8], condition: Condition<'_>) -> Result<()> {
+        let etag = self.buckets.put(location, bytes, condition).await?;
+        self.wrote(location, bytes, etag).await
+    }
+
+    pub async fn publish(&self, location: &Location, bytes: &[u8]) -> Result<()> {
+        let etag = self.buckets.publish(location, bytes).await?;
+        self.wrote(location, bytes, etag).await
+    }
+
+    async fn wrote(&self, location: &Location, bytes: &[u8], etag: String) -> Result<()> {
+        self.bodies.set((location.clone(), etag.clone()), Some(Object { bytes: bytes.into(), etag: etag.clone() }));
+        locked(&self.listing().await?).insert(location.clone(), etag);
+        Ok(())
+    }
+
+    pub async fn delete(&self, location: &Location) -> Result<()> {
+        if self.exists(location).await? {
+            self.buckets.delete(location, None).await?;
+            locked(&self.listing().await?).remove(location);
+        }
+        Ok(())
+    }
+}
+
+fn locked(listing: &Listing) -> MutexGuard<'_, BTreeMap<Location, String>> {
+    listing.lock().unwrap_or_else(PoisonError::into_inner)
+}
