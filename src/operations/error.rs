@@ -1,7 +1,7 @@
 //! Why an operation failed, and what it has to say when it did not.
 
 use crate::problem::Problem;
-use crate::{aws, store};
+use crate::{aws, rollout, store};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -68,5 +68,16 @@ impl From<aws::Error> for Error {
 impl From<store::Error> for Error {
     fn from(error: store::Error) -> Self {
         Self::failed("Cannot use the state store", error)
+    }
+}
+
+impl From<rollout::Error> for Error {
+    fn from(error: rollout::Error) -> Self {
+        let summary = match error {
+            rollout::Error::Invalid { .. } => "The cluster is not valid",
+            rollout::Error::Stopped => "Stopped",
+            _ => "The rolling update stopped",
+        };
+        Self::failed(summary, format!("{error}\n\nThe next apply goes on from here."))
     }
 }

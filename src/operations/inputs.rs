@@ -59,6 +59,15 @@ pub enum Intent<T> {
     Destroy,
 }
 
+impl<T> Intent<T> {
+    pub(super) fn previous(&self) -> Option<&T> {
+        match self {
+            Self::Update { previous, .. } => Some(previous),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct DestroyOptions {
     /// The longest pause between tries at something that is still in use.

@@ -1,125 +1,118 @@
 //! What the resources do, in kOps's terms. Knows nothing of Terraform.
 
+mod access;
+mod assets;
+mod cluster;
+mod completion;
+mod desired;
+mod destroy;
 mod error;
+mod files;
+mod group;
 mod inputs;
+mod inspect;
+mod intents;
+mod keys;
 mod outputs;
+mod preview;
+mod secrets;
+mod survey;
+mod update;
+mod versions;
 
-use std::time::Duration;
+use std::sync::Arc;
 
 pub use error::{Error, Message, Result};
 pub use inputs::*;
 pub use outputs::*;
-use tokio_util::sync::CancellationToken;
+use tokio::sync::Mutex;
 
+use crate::aws::{self, Connection, Lookups};
+use crate::memo::Memo;
 use crate::problem::Problem;
-use crate::rollout::Access;
-use crate::spec::InstanceGroup;
+use crate::spec::Cluster;
+use crate::store::{Buckets, ClusterStore, Location};
 
 /// One for each configured provider. Cheap to clone, and makes no call until it is used.
 #[derive(Clone)]
-pub struct Operations {}
+pub struct Operations(Arc<Shared>);
 
-#[allow(unused_variables)]
+struct Shared {
+    state_store: Location,
+    aws: aws::Settings,
+    assets: assets::Assets,
+    backend: Memo<(), (Connection, Buckets)>,
+    stores: Memo<String, ClusterStore>,
+    lookups: Memo<String, Arc<Lookups>>,
+    /// The updaters of one run take turns here, for as long as it takes, before they ask for the lease.
+    turns: Memo<String, Arc<Mutex<()>>>,
+    intents: intents::Intents,
+}
+
 impl Operations {
     /// Fails on a `state_store` that is not an S3 URL.
     pub fn new(settings: Settings) -> Result<Self, Problem> {
-        todo!()
+        let state_store = Location::parse(&settings.state_store)
+            .map_err(|error| Problem::at("state_store", format!("must name the store, but {error}.")))?;
+        let (backend, stores, lookups, turns, intents) = Default::default();
+        let (aws, assets) = (settings.aws, assets::Assets::new(settings.assets));
+        Ok(Self(Arc::new(Shared { state_store, aws, assets, backend, stores, lookups, turns, intents })))
     }
 
-    /// Checks a planned cluster against the store and the account, writing nothing, and remembers it for later diagnostics. Gives warnings.
-    pub async fn plan_cluster(
-        &self,
-        name: &str,
-        intent: Intent<ClusterDefinition>,
-    ) -> Result<Vec<Message>> {
-        todo!()
+    async fn backend(&self) -> Result<(Connection, Buckets)> {
+        let open = async {
+            let connection = Connection::open(&self.0.aws).await?;
+            Ok((connection.clone(), Buckets::new(connection)))
+        };
+        self.0.backend.get((), open).await
     }
 
-    /// Creates the cluster in the store where `previous` is `None`, and otherwise updates it.
-    pub async fn write_cluster(
-        &self,
-        wanted: &ClusterDefinition,
-        previous: Option<&ClusterDefinition>,
-    ) -> Result<()> {
-        todo!()
+    async fn lookups(&self, cluster: &Cluster) -> Result<Arc<Lookups>> {
+        let region = region_of(cluster)?;
+        let new = async { Ok(Arc::new(Lookups::new(self.backend().await?.0.session(region)))) };
+        self.0.lookups.get(region.to_owned(), new).await
     }
 
-    /// The stored cluster as `configured` would spell it: with no assigned value, key or secret that it leaves unset. With `None`, all but the secrets.
-    pub async fn read_cluster(
-        &self,
-        name: &str,
-        configured: Option<&ClusterDefinition>,
-    ) -> Result<Option<ClusterDefinition>> {
-        todo!()
+    async fn store(&self, cluster: &str) -> Result<ClusterStore> {
+        let root = self.0.state_store.join(path_segment("cluster", cluster)?);
+        self.0.stores.get(cluster.to_owned(), async { Ok(ClusterStore::new(self.backend().await?.1, root)) }).await
     }
 
-    pub async fn destroy_cluster(
-        &self,
-        name: &str,
-        options: &DestroyOptions,
-        stop: &CancellationToken,
-    ) -> Result<()> {
-        todo!()
+    /// The stored cluster, with the store laid out as it says.
+    async fn stored(&self, name: &str) -> Result<Option<(ClusterStore, Cluster)>> {
+        let store = self.store(name).await?;
+        match store.cluster().await? {
+            Some(cluster) => Ok(Some((store.of(&cluster)?, cluster))),
+            None => Ok(None),
+        }
     }
 
-    pub async fn plan_group(
-        &self,
-        cluster: &str,
-        name: &str,
-        intent: Intent<InstanceGroup>,
-    ) -> Result<Vec<Message>> {
-        todo!()
+    async fn existing(&self, name: &str) -> Result<(ClusterStore, Cluster)> {
+        self.stored(name).await?.ok_or_else(|| {
+            let store = &self.0.state_store;
+            Error::failed(
+                "No such cluster",
+                format!("The state store {store} has no cluster {name:?}. If this configuration creates it, set cluster_name = kops_cluster.<name>.id, so that it is created first."),
+            )
+        })
     }
 
-    pub async fn write_group(
-        &self,
-        cluster: &str,
-        wanted: &InstanceGroup,
-        previous: Option<&InstanceGroup>,
-    ) -> Result<()> {
-        todo!()
+    /// Learns, ahead of the first write, how the state bucket wants to be written.
+    async fn prepare_writes(&self) -> Result<()> {
+        self.backend().await?.1.encrypts_by_default(&self.0.state_store).await?;
+        Ok(())
     }
+}
 
-    /// Without the `kops.k8s.io/cluster` label, creation time and generation.
-    pub async fn read_group(&self, cluster: &str, name: &str) -> Result<Option<InstanceGroup>> {
-        todo!()
-    }
+fn region_of(cluster: &Cluster) -> Result<&str> {
+    let problem = || Problem::at("networking.subnet", "must have a subnet with a zone, which gives the cluster its region.");
+    Ok(cluster.region().ok_or_else(problem)?)
+}
 
-    /// Records that the group is to go.
-    pub async fn remove_group(&self, cluster: &str, name: &str) -> Result<()> {
-        todo!()
-    }
-
-    /// The updater's refresh. `None` where the cluster is gone. What keeps it from looking is a warning.
-    pub async fn inspect(&self, cluster: &str, options: &UpdateOptions) -> Result<Option<Report>> {
-        todo!()
-    }
-
-    /// Warnings for the plan of an updater that will run.
-    pub async fn preview(&self, cluster: &str, options: &UpdateOptions) -> Result<Vec<Message>> {
-        todo!()
-    }
-
-    pub async fn update(
-        &self,
-        cluster: &str,
-        options: &UpdateOptions,
-        stop: &CancellationToken,
-    ) -> Result<Report> {
-        todo!()
-    }
-
-    pub async fn status(&self, cluster: &str, api_server: Option<&str>) -> Result<Status> {
-        todo!()
-    }
-
-    /// The API's address, and a new administrator's certificate.
-    pub async fn access(
-        &self,
-        cluster: &str,
-        lifetime: Duration,
-        internal: bool,
-    ) -> Result<Access> {
-        todo!()
+/// Names also come from import ids and data sources, which no spec validation has seen.
+fn path_segment<'a>(kind: &str, name: &'a str) -> Result<&'a str> {
+    match matches!(name, "" | "." | "..") || name.contains('/') {
+        true => Err(Error::failed(format!("Invalid {kind} name"), format!("{name:?} cannot be the name of a {kind}."))),
+        false => Ok(name),
     }
 }

@@ -239,7 +239,10 @@ impl Buckets {
             let passes = |error: &aws::Error| error.is_any(&["InternalError", "SlowDown"]);
             let result =
                 wait_out(Duration::from_secs(30), passes, || self.call(&batch[0], send)).await;
-            result.map_err(|error| Error::call(&batch[0], error))?;
+            match result {
+                Err(error) if !error.is("NoSuchBucket") => return Err(Error::call(&batch[0], error)),
+                _ => {}
+            }
         }
         Ok(())
     }

@@ -1,0 +1,95 @@
+//! An instance group's spec in the state store.
+
+use std::slice;
+
+use super::cluster::{already_there, dated, undated};
+use super::error::refuse;
+use super::intents::Planned;
+use super::{ClusterDefinition, Intent, Message, Operations, Result, path_segment};
+use crate::blueprint::node::check_user_data;
+use crate::release::Release;
+use crate::spec::queries::CLUSTER_LABEL;
+use crate::spec::{Cluster, InstanceGroup, v1alpha2, validate};
+use crate::store::ClusterStore;
+use crate::yaml;
+
+impl Operations {
+    /// Checks a planned group, and writes nothing. Where the cluster's plan is not known, the
+    /// checks against it wait for apply.
+    pub async fn plan_group(&self, cluster: &str, name: &str, intent: Intent<InstanceGroup>) -> Result<Vec<Message>> {
+        let planned = match &intent {
+            Intent::Keep => Planned::Unchanged,
+            Intent::Unknown => Planned::Unknown,
+            Intent::Destroy => Planned::Removed,
+            Intent::Create(wanted) | Intent::Update { wanted, .. } => {
+                let owner = match self.0.intents.with(cluster, |plan| plan.cluster.clone()) {
+                    Some(Planned::Written(definition)) => Some(definition.cluster),
+                    Some(Planned::Unchanged) => self.store(cluster).await?.cluster().await?,
+                    _ => None,
+                };
+                match owner {
+                    Some(owner) => self.check_group(&self.store(cluster).await?, owner, wanted).await?,
+                    None => refuse(validate::group(wanted))?,
+                }
+                Planned::Written(wanted.clone())
+            }
+        };
+        self.0.intents.with(cluster, |plan| plan.groups.insert(name.to_owned(), planned));
+        Ok(Vec::new())
+    }
+
+    pub async fn write_group(&self, cluster: &str, wanted: &InstanceGroup, previous: Option<&InstanceGroup>) -> Result<()> {
+        let ((store, owner), ()) = tokio::try_join!(self.existing(cluster), self.prepare_writes())?;
+        let (checked, stored) = tokio::join!(self.check_group(&store, owner, wanted), store.group(wanted.name()));
+        let stored = checked.and(stored.map_err(Into::into))?;
+        let location = store.layout.groups().join(wanted.name());
+        let differs = stored.as_ref().is_some_and(|stored| v1alpha2::write_group(&bare(stored)) != v1alpha2::write_group(&bare(wanted)));
+        if differs && previous.is_none() {
+            return Err(already_there("kops_instance_group", &format!("{cluster}/{}", wanted.name()), &location.to_string()));
+        }
+        if differs || stored.is_none() {
+            let mut metadata = dated(&wanted.metadata, stored.as_ref().map(|stored| (&stored.metadata, stored.spec != wanted.spec)));
+            metadata.labels.insert(CLUSTER_LABEL.to_owned(), cluster.to_owned());
+            let group = InstanceGroup { metadata, spec: wanted.spec.clone() };
+            store.swap(&location, Some(&yaml::write(&v1alpha2::write_group(&group)))).await?;
+        }
+        Ok(())
+    }
+
+    /// Without the `kops.k8s.io/cluster` label, creation time and generation.
+    pub async fn read_group(&self, cluster: &str, name: &str) -> Result<Option<InstanceGroup>> {
+        let store = self.store(cluster).await?;
+        Ok(store.group(path_segment("group", name)?).await?.as_ref().map(bare))
+    }
+
+    /// Records that the group is to go. An updater drains and deletes it.
+    pub async fn remove_group(&self, cluster: &str, name: &str) -> Result<()> {
+        let store = self.store(cluster).await?;
+        let location = store.layout.groups().join(path_segment("group", name)?);
+        let (text, prepared) = tokio::join!(store.text(&location), self.prepare_writes());
+        if let Some(text) = prepared.and(text.map_err(Into::into))? {
+            store.swap(&store.layout.removed_groups().join(name), Some(&text)).await?;
+            store.folder.delete(&location).await?;
+        }
+        Ok(())
+    }
+
+    async fn check_group(&self, store: &ClusterStore, cluster: Cluster, group: &InstanceGroup) -> Result<()> {
+        refuse(validate::group(group))?;
+        let owner = format!("cluster {}", cluster.name());
+        let completion = async {
+            let kops_version = Release::for_kubernetes(&cluster.spec.kubernetes_version)?.kops_version;
+            let (pins, definition) = (store.record().await?.pins, ClusterDefinition { cluster, ..Default::default() });
+            self.complete(&definition, slice::from_ref(group), kops_version, &pins.images).await
+        };
+        let (model, faulty) = completion.await.map_err(|error| error.in_spec_of(&owner))?;
+        refuse(faulty.into_values().flatten().collect())?;
+        Ok(model.groups.iter().try_for_each(|group| check_user_data(&model, group))?)
+    }
+}
+
+fn bare(group: &InstanceGroup) -> InstanceGroup {
+    let mut metadata = undated(&group.metadata);
+    metadata.labels.remove(CLUSTER_LABEL);
+    InstanceGroup { metadata, spec: group.spec.clone() }
+}
