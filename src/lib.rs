@@ -1,5 +1,8 @@
 //! A Terraform and OpenTofu provider that builds and runs kOps clusters on AWS.
 
+// The futures of an apply nest deeply.
+#![recursion_limit = "256"]
+
 pub mod addons;
 pub mod aws;
 pub mod blueprint;

@@ -17,15 +17,19 @@ pub struct Query {
 pub(super) async fn find(session: &Session, query: &Query) -> Result<Option<HostedZone>> {
     let Query { dns_zone, cluster, private } = query;
     if !dns_zone.is_empty() && !dns_zone.contains('.') {
-        let ask = async { Ok(session.route53().get_hosted_zone().id(dns_zone).send().await?.hosted_zone.map(zone)) };
+        let ask = async {
+            Ok(session.route53().get_hosted_zone().id(dns_zone).send().await?.hosted_zone.map(zone))
+        };
         return none_on(&["NoSuchHostedZone", "InvalidInput"], ask).await;
     }
 
     let named = dns_zone.trim_end_matches('.').to_lowercase();
-    let parents = std::iter::successors(Some(cluster.as_str()), |name| Some(name.split_once('.')?.1));
+    let parents =
+        std::iter::successors(Some(cluster.as_str()), |name| Some(name.split_once('.')?.1));
     let candidates: Vec<_> = if named.is_empty() { parents.collect() } else { vec![&named] };
     // One listing from the registered domain covers all the names below it.
-    let (below_top, top) = candidates.split_at(candidates.iter().filter(|name| name.contains('.')).count());
+    let (below_top, top) =
+        candidates.split_at(candidates.iter().filter(|name| name.contains('.')).count());
     for names in [below_top, top] {
         let mut zones = zones_named(session, names).await?;
         zones.retain(|zone| zone.private == *private);
@@ -37,7 +41,9 @@ pub(super) async fn find(session: &Session, query: &Query) -> Result<Option<Host
             [first, ..] => {
                 let ids: Vec<_> = zones.iter().map(|zone| zone.id.as_str()).collect();
                 let (name, ids) = (&first.name, ids.join(", "));
-                return Err(Error::other(format!("several hosted zones are named {name}. Set dns_zone to the id of one: {ids}")));
+                return Err(Error::other(format!(
+                    "several hosted zones are named {name}. Set dns_zone to the id of one: {ids}"
+                )));
             }
         }
     }
@@ -46,14 +52,28 @@ pub(super) async fn find(session: &Session, query: &Query) -> Result<Option<Host
 
 /// `names` is a name followed by its parents.
 async fn zones_named(session: &Session, names: &[&str]) -> Result<Vec<HostedZone>> {
-    let (Some(longest), Some(shortest)) = (names.first(), names.last()) else { return Ok(Vec::new()) };
+    let (Some(longest), Some(shortest)) = (names.first(), names.last()) else {
+        return Ok(Vec::new());
+    };
     let mut found = Vec::new();
     let mut from = (Some((*shortest).to_owned()), None);
     loop {
-        let request = session.route53().list_hosted_zones_by_name().set_dns_name(from.0).set_hosted_zone_id(from.1);
+        let request = session
+            .route53()
+            .list_hosted_zones_by_name()
+            .set_dns_name(from.0)
+            .set_hosted_zone_id(from.1);
         let page = request.send().await?;
-        found.extend(page.hosted_zones.into_iter().map(zone).filter(|zone| names.contains(&zone.name.as_str())));
-        let more = page.next_dns_name.as_deref().is_some_and(|next| listing_order(next) <= listing_order(longest));
+        found.extend(
+            page.hosted_zones
+                .into_iter()
+                .map(zone)
+                .filter(|zone| names.contains(&zone.name.as_str())),
+        );
+        let more = page
+            .next_dns_name
+            .as_deref()
+            .is_some_and(|next| listing_order(next) <= listing_order(longest));
         if !page.is_truncated || !more {
             return Ok(found);
         }

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use aws_sdk_ec2::types::{self as ec2, ArchitectureType, ArchitectureValues, Filter, InstanceTypeInfo, LocationType};
+use aws_sdk_ec2::types::{
+    self as ec2, ArchitectureType, ArchitectureValues, Filter, InstanceTypeInfo, LocationType,
+};
 use futures::future::try_join_all;
 use tokio::sync::Mutex;
 
@@ -28,14 +30,20 @@ pub struct Lookups {
 
 impl Lookups {
     pub fn new(session: Session) -> Self {
-        let (zones, vpcs, hosted_zones, machine_types, offerings, images, profiles) = Default::default();
+        let (zones, vpcs, hosted_zones, machine_types, offerings, images, profiles) =
+            Default::default();
         Self { session, zones, vpcs, hosted_zones, machine_types, offerings, images, profiles }
     }
 
     pub async fn zones(&self) -> Result<BTreeSet<String>> {
         let ask = async {
             let reply = self.session.ec2().describe_availability_zones().send().await?;
-            Ok(reply.availability_zones.into_iter().flatten().filter_map(|zone| zone.zone_name).collect())
+            Ok(reply
+                .availability_zones
+                .into_iter()
+                .flatten()
+                .filter_map(|zone| zone.zone_name)
+                .collect())
         };
         self.zones.get((), ask).await
     }
@@ -56,24 +64,39 @@ impl Lookups {
         self.hosted_zones.get(query.clone(), hosted_zones::find(&self.session, query)).await
     }
 
-    pub async fn machine_types(&self, names: &BTreeSet<&str>) -> Result<BTreeMap<String, MachineType>> {
+    pub async fn machine_types(
+        &self,
+        names: &BTreeSet<&str>,
+    ) -> Result<BTreeMap<String, MachineType>> {
         let mut known = self.machine_types.lock().await;
-        let missing: Vec<_> = names.iter().copied().filter(|name| !known.contains_key(*name)).collect();
+        let missing: Vec<_> =
+            names.iter().copied().filter(|name| !known.contains_key(*name)).collect();
         // By filter, since one unknown name among `InstanceTypes` fails the whole call.
         let calls = missing.chunks(FILTER_VALUES).map(|names| {
-            let request = self.session.ec2().describe_instance_types().filters(filter("instance-type", names.iter().copied()));
+            let request = self
+                .session
+                .ec2()
+                .describe_instance_types()
+                .filters(filter("instance-type", names.iter().copied()));
             request.into_paginator().items().send().try_collect()
         });
         let found = try_join_all(calls).await?;
         known.extend(missing.iter().map(|name| ((*name).to_owned(), None)));
-        known.extend(found.iter().flatten().filter_map(|info| Some((info.instance_type()?.as_str().to_owned(), Some(machine_type(info))))));
-        Ok(names.iter().filter_map(|name| Some(((*name).to_owned(), known.get(*name)?.clone()?))).collect())
+        known.extend(found.iter().flatten().filter_map(|info| {
+            Some((info.instance_type()?.as_str().to_owned(), Some(machine_type(info))))
+        }));
+        Ok(names
+            .iter()
+            .filter_map(|name| Some(((*name).to_owned(), known.get(*name)?.clone()?)))
+            .collect())
     }
 
     pub async fn zones_offering(&self, machine_type: &str) -> Result<BTreeSet<String>> {
         let ask = async {
             let request = self.session.ec2().describe_instance_type_offerings();
-            let request = request.location_type(LocationType::AvailabilityZone).filters(filter("instance-type", [machine_type]));
+            let request = request
+                .location_type(LocationType::AvailabilityZone)
+                .filters(filter("instance-type", [machine_type]));
             let offerings = request.into_paginator().items().send().try_collect().await?;
             Ok(offerings.into_iter().filter_map(|offering| offering.location).collect())
         };
@@ -87,48 +110,81 @@ impl Lookups {
             let request = self.session.ec2().describe_images().include_deprecated(true);
             let request = match ImageSource::parse(text) {
                 ImageSource::Id(id) => request.image_ids(id),
-                ImageSource::Named { owner, name } => request.owners(owner).filters(filter("name", [name])),
+                ImageSource::Named { owner, name } => {
+                    request.owners(owner).filters(filter("name", [name]))
+                }
                 ImageSource::Parameter(name) => {
                     let reply = self.session.ssm().get_parameter().name(name).send().await?;
-                    request.image_ids(reply.parameter.and_then(|found| found.value).unwrap_or_default())
+                    request.image_ids(
+                        reply.parameter.and_then(|found| found.value).unwrap_or_default(),
+                    )
                 }
             };
             let images = request.into_paginator().items().send().try_collect().await?;
-            Ok(images.into_iter().max_by(|a, b| a.creation_date.cmp(&b.creation_date)).and_then(image))
+            Ok(images
+                .into_iter()
+                .max_by(|a, b| a.creation_date.cmp(&b.creation_date))
+                .and_then(image))
         };
-        let absent = ["ParameterNotFound", "InvalidAMIID.NotFound", "InvalidAMIID.Malformed", "InvalidAMIID.Unavailable", "InvalidUserID.Malformed"];
+        let absent = [
+            "ParameterNotFound",
+            "InvalidAMIID.NotFound",
+            "InvalidAMIID.Malformed",
+            "InvalidAMIID.Unavailable",
+            "InvalidUserID.Malformed",
+        ];
         self.images.get(text.to_owned(), none_on(&absent, ask)).await
     }
 
     pub async fn roles_of_profile(&self, name: &str) -> Result<Option<Vec<String>>> {
         let ask = async {
-            let reply = self.session.iam().get_instance_profile().instance_profile_name(name).send().await?;
-            Ok(reply.instance_profile.map(|found| found.roles.into_iter().map(|role| role.role_name).collect()))
+            let reply = self
+                .session
+                .iam()
+                .get_instance_profile()
+                .instance_profile_name(name)
+                .send()
+                .await?;
+            Ok(reply
+                .instance_profile
+                .map(|found| found.roles.into_iter().map(|role| role.role_name).collect()))
         };
         self.profiles.get(name.to_owned(), none_on(&["NoSuchEntity"], ask)).await
     }
 }
 
-pub(super) async fn none_on<T>(codes: &[&str], call: impl Future<Output = Result<Option<T>>>) -> Result<Option<T>> {
+pub(super) async fn none_on<T>(
+    codes: &[&str],
+    call: impl Future<Output = Result<Option<T>>>,
+) -> Result<Option<T>> {
     call.await.or_else(|error: Error| if error.is_any(codes) { Ok(None) } else { Err(error) })
 }
 
 pub(super) fn filter<'a>(name: &str, values: impl IntoIterator<Item = &'a str>) -> Filter {
-    Filter::builder().name(name).set_values(Some(values.into_iter().map(str::to_owned).collect())).build()
+    Filter::builder()
+        .name(name)
+        .set_values(Some(values.into_iter().map(str::to_owned).collect()))
+        .build()
 }
 
 fn cidrs(vpc: &ec2::Vpc) -> Vec<String> {
     let associated = vpc.cidr_block_association_set().iter().filter(|block| {
-        block.cidr_block_state().and_then(|state| state.state()) == Some(&ec2::VpcCidrBlockStateCode::Associated)
+        block.cidr_block_state().and_then(|state| state.state())
+            == Some(&ec2::VpcCidrBlockStateCode::Associated)
     });
-    let others = associated.filter_map(|block| block.cidr_block()).filter(|cidr| Some(*cidr) != vpc.cidr_block());
+    let others = associated
+        .filter_map(|block| block.cidr_block())
+        .filter(|cidr| Some(*cidr) != vpc.cidr_block());
     vpc.cidr_block().into_iter().chain(others).map(str::to_owned).collect()
 }
 
 fn subnet(found: ec2::Subnet, cluster: &str) -> Subnet {
     let key = ownership_tag(cluster);
     Subnet {
-        owned: found.tags().iter().any(|tag| tag.key() == Some(&key) && tag.value() == Some("owned")),
+        owned: found
+            .tags()
+            .iter()
+            .any(|tag| tag.key() == Some(&key) && tag.value() == Some("owned")),
         id: found.subnet_id.unwrap_or_default(),
         zone: found.availability_zone.unwrap_or_default(),
         cidr: found.cidr_block.unwrap_or_default(),
@@ -137,15 +193,31 @@ fn subnet(found: ec2::Subnet, cluster: &str) -> Subnet {
 
 fn machine_type(info: &InstanceTypeInfo) -> MachineType {
     let count = |value: Option<i32>| u32::try_from(value.unwrap_or(0)).unwrap_or(0);
-    let supported = info.processor_info().iter().flat_map(|processor| processor.supported_architectures()).cloned().collect::<Vec<_>>();
-    let kinds = [(ArchitectureType::X8664, Architecture::Amd64), (ArchitectureType::Arm64, Architecture::Arm64)];
+    let supported = info
+        .processor_info()
+        .iter()
+        .flat_map(|processor| processor.supported_architectures())
+        .cloned()
+        .collect::<Vec<_>>();
+    let kinds = [
+        (ArchitectureType::X8664, Architecture::Amd64),
+        (ArchitectureType::Arm64, Architecture::Arm64),
+    ];
     let disks = info.instance_storage_info().into_iter().flat_map(|storage| storage.disks());
     MachineType {
-        architectures: kinds.into_iter().filter(|(kind, _)| supported.contains(kind)).map(|(_, ours)| ours).collect(),
+        architectures: kinds
+            .into_iter()
+            .filter(|(kind, _)| supported.contains(kind))
+            .map(|(_, ours)| ours)
+            .collect(),
         gpu: info.gpu_info().is_some(),
         instance_store_disks: disks.map(|disk| count(disk.count())).sum(),
-        network_interfaces: count(info.network_info().and_then(|network| network.maximum_network_interfaces())),
-        addresses_per_interface: count(info.network_info().and_then(|network| network.ipv4_addresses_per_interface())),
+        network_interfaces: count(
+            info.network_info().and_then(|network| network.maximum_network_interfaces()),
+        ),
+        addresses_per_interface: count(
+            info.network_info().and_then(|network| network.ipv4_addresses_per_interface()),
+        ),
         zones: BTreeSet::new(),
     }
 }

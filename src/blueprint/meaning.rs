@@ -10,7 +10,8 @@ pub fn same_meaning(stored: &str, wanted: &str) -> bool {
 }
 
 fn same_items(stored: &[Value], wanted: &[Value]) -> bool {
-    stored.len() == wanted.len() && stored.iter().zip(wanted).all(|(stored, wanted)| same(stored, wanted))
+    stored.len() == wanted.len()
+        && stored.iter().zip(wanted).all(|(stored, wanted)| same(stored, wanted))
 }
 
 fn same(stored: &Value, wanted: &Value) -> bool {
@@ -21,7 +22,12 @@ fn same(stored: &Value, wanted: &Value) -> bool {
         }
         (Value::Array(stored), Value::Array(wanted)) => same_items(stored, wanted),
         // kOps adds to each image the digest that its tag had at the time.
-        (Value::String(stored), Value::String(wanted)) => stored == wanted || stored.split_once("@sha256:").is_some_and(|(image, digest)| image == wanted && digest.len() == 64),
+        (Value::String(stored), Value::String(wanted)) => {
+            stored == wanted
+                || stored
+                    .split_once("@sha256:")
+                    .is_some_and(|(image, digest)| image == wanted && digest.len() == 64)
+        }
         _ => stored == wanted,
     }
 }

@@ -20,7 +20,9 @@ const ADMIN: &str = "kubecfg-terraform";
 impl Operations {
     /// An absent or unhealthy cluster is a finding, not an error.
     pub async fn status(&self, cluster: &str, api_server: Option<&str>) -> Result<Status> {
-        let unusable = |exists, reason: &str| Ok(Status { exists, reasons: vec![reason.to_owned()], ..Status::default() });
+        let unusable = |exists, reason: &str| {
+            Ok(Status { exists, reasons: vec![reason.to_owned()], ..Status::default() })
+        };
         let Some((store, _)) = self.stored(cluster).await? else {
             return unusable(false, "the cluster is not in the state store");
         };
@@ -28,8 +30,10 @@ impl Operations {
             return unusable(true, "no updater has built the cluster yet");
         }
         let survey = self.survey_as_built(cluster).await?;
-        let options = UpdateOptions { api_server: api_server.map(str::to_owned), ..UpdateOptions::default() };
-        let (api, progress, stop) = (survey.api(&options)?, Progress::default(), CancellationToken::new());
+        let options =
+            UpdateOptions { api_server: api_server.map(str::to_owned), ..UpdateOptions::default() };
+        let (api, progress, stop) =
+            (survey.api(&options)?, Progress::default(), CancellationToken::new());
         let checkup = survey.rollout(&api, &progress, &stop).checkup().await?;
         Ok(Status {
             exists: true,
@@ -45,7 +49,11 @@ impl Operations {
         let (store, cluster) = self.existing(name).await?;
         let authority = store.keyset(CLUSTER_CA).await?.ok_or_else(|| not_built(name))?;
         let server = match (internal, cluster.api_load_balancer()) {
-            (true, _) => server_at(&cluster, &cluster.api_internal_name(), cluster.uses_load_balancer_for_internal_api()),
+            (true, _) => server_at(
+                &cluster,
+                &cluster.api_internal_name(),
+                cluster.uses_load_balancer_for_internal_api(),
+            ),
             (false, Some(_)) => self.survey_as_built(name).await?.api_endpoint(),
             (false, None) => server_at(&cluster, &public_name(&cluster), false),
         };
@@ -70,33 +78,64 @@ impl Survey {
 
     pub fn api(&self, options: &UpdateOptions) -> Result<Api> {
         let cluster = &self.model.cluster;
-        let authority = self.keys.keysets.get(CLUSTER_CA).cloned().ok_or_else(|| not_built(cluster.name()))?;
+        let authority =
+            self.keys.keysets.get(CLUSTER_CA).cloned().ok_or_else(|| not_built(cluster.name()))?;
         let server = match &options.api_server {
             Some(given) if given.contains("://") => given.clone(),
             Some(given) => format!("https://{given}"),
             None => self.api_endpoint(),
         };
-        let (address, name, lifetime) = (server.clone(), cluster.api_internal_name(), options.admin_lifetime);
-        Ok(Api::new(server, lifetime, Box::new(move || issue(&authority, address.clone(), name.clone(), lifetime))))
+        let (address, name, lifetime) =
+            (server.clone(), cluster.api_internal_name(), options.admin_lifetime);
+        Ok(Api::new(
+            server,
+            lifetime,
+            Box::new(move || issue(&authority, address.clone(), name.clone(), lifetime)),
+        ))
     }
 
-    pub fn rollout<'a>(&'a self, api: &'a Api, progress: &'a Progress, stop: &'a CancellationToken) -> Rollout<'a> {
-        Rollout { cluster: self.model.cluster.name(), groups: &self.groups, session: &self.session, api, progress, stop, done: Done::default() }
+    pub fn rollout<'a>(
+        &'a self,
+        api: &'a Api,
+        progress: &'a Progress,
+        stop: &'a CancellationToken,
+    ) -> Rollout<'a> {
+        Rollout {
+            cluster: self.model.cluster.name(),
+            groups: &self.groups,
+            session: &self.session,
+            api,
+            progress,
+            stop,
+            done: Done::default(),
+        }
     }
 }
 
 fn public_name(cluster: &Cluster) -> String {
-    Some(cluster.spec.api.public_name.clone()).filter(|name| !name.is_empty()).unwrap_or_else(|| format!("api.{}", cluster.name()))
+    Some(cluster.spec.api.public_name.clone())
+        .filter(|name| !name.is_empty())
+        .unwrap_or_else(|| format!("api.{}", cluster.name()))
 }
 
 /// A balancer with its own certificate ends TLS on 443, and passes client certificates on 8443 only.
 fn server_at(cluster: &Cluster, host: &str, through_balancer: bool) -> String {
-    let ends_tls = cluster.uses_network_load_balancer() && cluster.api_load_balancer().is_some_and(|balancer| !balancer.ssl_certificate.is_empty());
+    let ends_tls = cluster.uses_network_load_balancer()
+        && cluster.api_load_balancer().is_some_and(|balancer| !balancer.ssl_certificate.is_empty());
     let port = if through_balancer && ends_tls { ":8443" } else { "" };
-    if host.contains(':') { format!("https://[{host}]{port}") } else { format!("https://{host}{port}") }
+    if host.contains(':') {
+        format!("https://[{host}]{port}")
+    } else {
+        format!("https://{host}{port}")
+    }
 }
 
-fn issue(authority: &Keyset, server: String, certified_name: String, lifetime: Duration) -> Result<Access, Problem> {
+fn issue(
+    authority: &Keyset,
+    server: String,
+    certified_name: String,
+    lifetime: Duration,
+) -> Result<Access, Problem> {
     let client = authority.issue_admin(ADMIN, lifetime, Timestamp::now())?;
     Ok(Access {
         server,
@@ -110,6 +149,8 @@ fn issue(authority: &Keyset, server: String, certified_name: String, lifetime: D
 fn not_built(name: &str) -> Error {
     Error::failed(
         "The cluster has not been built",
-        format!("{name} has no certificate authority yet. Make this depend on a kops_cluster_updater that does not skip apply."),
+        format!(
+            "{name} has no certificate authority yet. Make this depend on a kops_cluster_updater that does not skip apply."
+        ),
     )
 }

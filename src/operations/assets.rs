@@ -40,10 +40,15 @@ impl Assets {
     pub async fn digest(&self, download: &Download) -> Result<String> {
         let mut tried = Vec::new();
         for suffix in [".sha256", ".sha256sum"] {
-            for url in download.mirrors.iter().map(|mirror| self.located(&format!("{mirror}{suffix}"))) {
+            for url in
+                download.mirrors.iter().map(|mirror| self.located(&format!("{mirror}{suffix}")))
+            {
                 let text = self.fetch(&url).await;
-                match text.as_deref().map(|text| text.split_whitespace().next().unwrap_or_default()) {
-                    Ok(digest) if hex::decode(digest).is_ok_and(|bytes| bytes.len() == 32) => return Ok(digest.to_lowercase()),
+                match text.as_deref().map(|text| text.split_whitespace().next().unwrap_or_default())
+                {
+                    Ok(digest) if hex::decode(digest).is_ok_and(|bytes| bytes.len() == 32) => {
+                        return Ok(digest.to_lowercase());
+                    }
                     Ok(_) => tried.push(format!("- {}: not a SHA-256 digest", shown(&url))),
                     Err(reason) => tried.push(format!("- {}: {reason}", shown(&url))),
                 }
@@ -62,9 +67,16 @@ impl Assets {
 
     pub async fn download(&self, url: &str, digest: &str) -> Result<String> {
         let source = self.located(url);
-        let failed = |reason: String| Error::failed("Cannot download an add-on's definitions", format!("{}: {reason}", shown(&source)));
+        let failed = |reason: String| {
+            Error::failed(
+                "Cannot download an add-on's definitions",
+                format!("{}: {reason}", shown(&source)),
+            )
+        };
         let text = self.fetch(&source).await.map_err(|reason| {
-            failed(format!("{reason}. Without access to this host, set assets.mirror in the provider block."))
+            failed(format!(
+                "{reason}. Without access to this host, set assets.mirror in the provider block."
+            ))
         })?;
         match hex::encode(sha256(text.as_bytes())) {
             found if found == digest => Ok(text),
@@ -81,24 +93,35 @@ impl Assets {
 
     async fn fetch(&self, url: &str) -> Result<String, String> {
         let client = self.client.get_or_init(|| {
-            let builder = Client::builder().connect_timeout(Duration::from_secs(10)).read_timeout(Duration::from_secs(30));
+            let builder = Client::builder()
+                .connect_timeout(Duration::from_secs(10))
+                .read_timeout(Duration::from_secs(30));
             builder.build().map_err(|error| with_causes(&error))
         });
         let client = client.as_ref()?;
-        let pauses = ExponentialBuilder::new().with_min_delay(Duration::from_millis(200)).with_max_times(2).with_jitter();
-        let attempts = (|| get(client, url)).retry(pauses).when(|failure| matches!(failure, Failure::Passing(_)));
-        let fetch = async { attempts.await.map_err(|(Failure::Passing(reason) | Failure::Lasting(reason))| reason) };
+        let pauses = ExponentialBuilder::new()
+            .with_min_delay(Duration::from_millis(200))
+            .with_max_times(2)
+            .with_jitter();
+        let attempts = (|| get(client, url))
+            .retry(pauses)
+            .when(|failure| matches!(failure, Failure::Passing(_)));
+        let fetch = async {
+            attempts.await.map_err(|(Failure::Passing(reason) | Failure::Lasting(reason))| reason)
+        };
         self.fetched.get(url.to_owned(), fetch).await
     }
 }
 
 async fn get(client: &Client, url: &str) -> Result<String, Failure> {
     let failure = |error: reqwest::Error| {
-        let lasts = error.is_builder() || error.status().is_some_and(|status| status.is_client_error() && status != 429);
+        let lasts = error.is_builder()
+            || error.status().is_some_and(|status| status.is_client_error() && status != 429);
         let reason = with_causes(&error.without_url());
         if lasts { Failure::Lasting(reason) } else { Failure::Passing(reason) }
     };
-    let mut response = client.get(url).send().await.and_then(|reply| reply.error_for_status()).map_err(failure)?;
+    let mut response =
+        client.get(url).send().await.and_then(|reply| reply.error_for_status()).map_err(failure)?;
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(failure)? {
         bytes.extend_from_slice(&chunk);

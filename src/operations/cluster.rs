@@ -13,14 +13,20 @@ use crate::yaml;
 
 impl Operations {
     /// Checks a planned cluster against the store and the account, and writes nothing.
-    pub async fn plan_cluster(&self, name: &str, intent: Intent<ClusterDefinition>) -> Result<Vec<Message>> {
-        let replaces = self.0.intents.with(name, |plan| matches!(plan.cluster, Some(Planned::Removed)));
+    pub async fn plan_cluster(
+        &self,
+        name: &str,
+        intent: Intent<ClusterDefinition>,
+    ) -> Result<Vec<Message>> {
+        let replaces =
+            self.0.intents.with(name, |plan| matches!(plan.cluster, Some(Planned::Removed)));
         let planned = match &intent {
             Intent::Keep => Planned::Unchanged,
             Intent::Unknown => Planned::Unknown,
             Intent::Destroy => Planned::Removed,
             Intent::Create(wanted) | Intent::Update { wanted, .. } => {
-                let (_, cluster) = self.checked_cluster(wanted, intent.previous(), replaces).await?;
+                let (_, cluster) =
+                    self.checked_cluster(wanted, intent.previous(), replaces).await?;
                 Planned::Written(ClusterDefinition { cluster, ..wanted.clone() })
             }
         };
@@ -29,43 +35,76 @@ impl Operations {
     }
 
     /// Creates the cluster in the store where `previous` is `None`, and otherwise updates it.
-    pub async fn write_cluster(&self, wanted: &ClusterDefinition, previous: Option<&ClusterDefinition>) -> Result<()> {
-        let ((store, cluster), ()) = tokio::try_join!(self.checked_cluster(wanted, previous, false), self.prepare_writes())?;
+    pub async fn write_cluster(
+        &self,
+        wanted: &ClusterDefinition,
+        previous: Option<&ClusterDefinition>,
+    ) -> Result<()> {
+        let ((store, cluster), ()) =
+            tokio::try_join!(self.checked_cluster(wanted, previous, false), self.prepare_writes())?;
         // The spec goes first: of two runs that race, only the one that wins it writes the rest.
         if store.cluster().await?.as_ref() != Some(&cluster) {
-            store.swap(&store.layout.config(), Some(&yaml::write(&v1alpha2::write_cluster(&cluster)))).await?;
+            store
+                .swap(
+                    &store.layout.config(),
+                    Some(&yaml::write(&v1alpha2::write_cluster(&cluster))),
+                )
+                .await?;
         }
         let extra_objects = async {
             let had = previous.is_some_and(|previous| !previous.extra_objects.is_empty());
-            if (had || !wanted.extra_objects.is_empty()) && store.extra_objects().await? != wanted.extra_objects {
-                let text = Some(yaml::write_all(&wanted.extra_objects)).filter(|text| !text.is_empty());
+            if (had || !wanted.extra_objects.is_empty())
+                && store.extra_objects().await? != wanted.extra_objects
+            {
+                let text =
+                    Some(yaml::write_all(&wanted.extra_objects)).filter(|text| !text.is_empty());
                 store.swap(&store.layout.extra_objects(), text.as_deref()).await?;
             }
             Ok(())
         };
-        let kops_version = async { Ok(store.swap(&store.layout.chosen_kops_version(), wanted.kops_version.as_deref()).await?) };
-        tokio::try_join!(secrets::write(&store, wanted, previous), extra_objects, kops_version).map(drop)
+        let kops_version = async {
+            Ok(store
+                .swap(&store.layout.chosen_kops_version(), wanted.kops_version.as_deref())
+                .await?)
+        };
+        tokio::try_join!(secrets::write(&store, wanted, previous), extra_objects, kops_version)
+            .map(drop)
     }
 
     /// The stored cluster as `configured` would spell it: with no assigned value, key or secret
     /// that it leaves unset. With `None`, all but the secrets.
-    pub async fn read_cluster(&self, name: &str, configured: Option<&ClusterDefinition>) -> Result<Option<ClusterDefinition>> {
+    pub async fn read_cluster(
+        &self,
+        name: &str,
+        configured: Option<&ClusterDefinition>,
+    ) -> Result<Option<ClusterDefinition>> {
         let Some((store, cluster)) = self.stored(name).await? else { return Ok(None) };
         let Some(configured) = configured else {
             let cluster = Cluster { metadata: undated(&cluster.metadata), ..cluster };
             return Ok(Some(definition(&store, cluster).await?));
         };
         let cluster = as_spelled(&cluster, &configured.cluster);
-        let (stored, secrets) = tokio::try_join!(definition(&store, cluster), secrets::read(&store, &configured.secrets))?;
-        let ssh_public_key = stored.ssh_public_key.zip(configured.ssh_public_key.as_ref()).map(|(stored, configured)| {
-            if secrets::same_ssh_key(&stored, configured) { configured.clone() } else { stored }
-        });
-        let extra_objects = if configured.extra_objects.is_empty() { Vec::new() } else { stored.extra_objects };
+        let (stored, secrets) = tokio::try_join!(
+            definition(&store, cluster),
+            secrets::read(&store, &configured.secrets)
+        )?;
+        let ssh_public_key = stored.ssh_public_key.zip(configured.ssh_public_key.as_ref()).map(
+            |(stored, configured)| {
+                if secrets::same_ssh_key(&stored, configured) { configured.clone() } else { stored }
+            },
+        );
+        let extra_objects =
+            if configured.extra_objects.is_empty() { Vec::new() } else { stored.extra_objects };
         Ok(Some(ClusterDefinition { ssh_public_key, extra_objects, secrets, ..stored }))
     }
 
     /// The spec to store, if it is sound. One that `replaces` the stored cluster starts afresh.
-    async fn checked_cluster(&self, wanted: &ClusterDefinition, previous: Option<&ClusterDefinition>, replaces: bool) -> Result<(ClusterStore, Cluster)> {
+    async fn checked_cluster(
+        &self,
+        wanted: &ClusterDefinition,
+        previous: Option<&ClusterDefinition>,
+        replaces: bool,
+    ) -> Result<(ClusterStore, Cluster)> {
         let configured = &wanted.cluster;
         refuse(validate::cluster(configured))?;
         let store = self.store(configured.name()).await?;
@@ -75,24 +114,44 @@ impl Operations {
         if let (Some(stored), None) = (&stored, previous)
             && !same_meaning(&as_spelled(stored, configured), configured)
         {
-            return Err(already_there("kops_cluster", configured.name(), &store.layout.config().to_string()));
+            return Err(already_there(
+                "kops_cluster",
+                configured.name(),
+                &store.layout.config().to_string(),
+            ));
         }
 
         refuse(validate::cluster_in_account(configured, &facts))?;
-        let before = stored.as_ref().map(|stored| Previous { configured: previous.map_or(configured, |previous| &previous.cluster), stored });
+        let before = stored.as_ref().map(|stored| Previous {
+            configured: previous.map_or(configured, |previous| &previous.cluster),
+            stored,
+        });
         let mut cluster = for_store(configured, &store.layout.root.to_string(), before, &facts)?;
-        cluster.metadata = dated(&cluster.metadata, stored.as_ref().map(|stored| (&stored.metadata, stored.spec != cluster.spec)));
+        cluster.metadata = dated(
+            &cluster.metadata,
+            stored.as_ref().map(|stored| (&stored.metadata, stored.spec != cluster.spec)),
+        );
         let store = store.of(&cluster)?;
 
         let release = Release::for_kubernetes(&cluster.spec.kubernetes_version)?;
         facts.kops_version = release.kops_version.to_owned();
-        let mut problems: Vec<_> = wanted.kops_version.iter().filter_map(|chosen| versions::check_chosen(release, chosen).err()).collect();
+        let mut problems: Vec<_> = wanted
+            .kops_version
+            .iter()
+            .filter_map(|chosen| versions::check_chosen(release, chosen).err())
+            .collect();
         let completed = complete::cluster(&cluster, &[], release, &facts)?;
         if !replaces {
-            let (built, faults) = tokio::join!(store.completed_cluster(), secrets::check(&store, wanted));
-            problems.extend(built?.iter().flat_map(|built| validate::cluster_change(built, &completed)));
+            let (built, faults) =
+                tokio::join!(store.completed_cluster(), secrets::check(&store, wanted));
+            problems.extend(
+                built?.iter().flat_map(|built| validate::cluster_change(built, &completed)),
+            );
             problems.extend(faults?);
-            problems.extend(versions::unfinished_upgrade(store.record().await?.upgrade.as_ref(), &completed.spec.kubernetes_version));
+            problems.extend(versions::unfinished_upgrade(
+                store.record().await?.upgrade.as_ref(),
+                &completed.spec.kubernetes_version,
+            ));
         }
         refuse(problems)?;
         Ok((store, cluster))
@@ -100,12 +159,22 @@ impl Operations {
 }
 
 /// The cluster with all that the store holds beside its spec, but for secrets.
-pub(super) async fn definition(store: &ClusterStore, cluster: Cluster) -> Result<ClusterDefinition> {
+pub(super) async fn definition(
+    store: &ClusterStore,
+    cluster: Cluster,
+) -> Result<ClusterDefinition> {
     let chosen = store.layout.chosen_kops_version();
-    let (ssh_keys, extra_objects, kops_version) = tokio::try_join!(store.ssh_keys(), store.extra_objects(), store.text(&chosen))?;
+    let (ssh_keys, extra_objects, kops_version) =
+        tokio::try_join!(store.ssh_keys(), store.extra_objects(), store.text(&chosen))?;
     // Of several keys none is the cluster's, so that the next apply puts the configured one alone.
     let ssh_public_key = <[String; 1]>::try_from(ssh_keys).ok().map(|[only]| only);
-    Ok(ClusterDefinition { cluster, ssh_public_key, extra_objects, kops_version, secrets: Default::default() })
+    Ok(ClusterDefinition {
+        cluster,
+        ssh_public_key,
+        extra_objects,
+        kops_version,
+        secrets: Default::default(),
+    })
 }
 
 fn as_spelled(stored: &Cluster, configured: &Cluster) -> Cluster {
@@ -114,7 +183,12 @@ fn as_spelled(stored: &Cluster, configured: &Cluster) -> Cluster {
 }
 
 fn same_meaning(a: &Cluster, b: &Cluster) -> bool {
-    let document = |cluster: &Cluster| v1alpha2::write_cluster(&Cluster { metadata: undated(&cluster.metadata), spec: cluster.spec.clone() });
+    let document = |cluster: &Cluster| {
+        v1alpha2::write_cluster(&Cluster {
+            metadata: undated(&cluster.metadata),
+            spec: cluster.spec.clone(),
+        })
+    };
     document(a) == document(b)
 }
 
@@ -125,7 +199,9 @@ pub(super) fn undated(metadata: &Metadata) -> Metadata {
 /// With kOps's bookkeeping. `stored` is what is replaced, and whether its spec differs.
 pub(super) fn dated(metadata: &Metadata, stored: Option<(&Metadata, bool)>) -> Metadata {
     let (creation_timestamp, generation) = match stored {
-        Some((stored, differs)) => (stored.creation_timestamp.clone(), stored.generation.saturating_add(differs.into())),
+        Some((stored, differs)) => {
+            (stored.creation_timestamp.clone(), stored.generation.saturating_add(differs.into()))
+        }
         None => (Some(format!("{:.0}", Timestamp::now())), 0),
     };
     Metadata { creation_timestamp, generation, ..metadata.clone() }

@@ -19,24 +19,37 @@ type Images = BTreeMap<String, Image>;
 impl Operations {
     /// The facts that do not depend on any group.
     pub(super) async fn cluster_facts(&self, cluster: &Cluster) -> Result<Facts> {
-        let ((connection, buckets), lookups) = (self.backend().await?, self.lookups(cluster).await?);
+        let ((connection, buckets), lookups) =
+            (self.backend().await?, self.lookups(cluster).await?);
         let spec = &cluster.spec;
         let zone_query = hosted_zones::Query {
             dns_zone: spec.dns_zone.clone(),
             cluster: cluster.name().to_owned(),
             private: cluster.uses_private_dns(),
         };
-        let discovery = spec.service_account_issuer_discovery.as_ref().and_then(|found| Location::parse(&found.discovery_store).ok());
+        let discovery = spec
+            .service_account_issuer_discovery
+            .as_ref()
+            .and_then(|found| Location::parse(&found.discovery_store).ok());
         let (identity, zones, vpc, hosted_zone, bucket_region) = tokio::join!(
             connection.identity(),
             lookups.zones(),
-            OptionFuture::from(cluster.shared_vpc().then(|| lookups.vpc(&spec.networking.network_id, cluster.name()))),
-            OptionFuture::from(cluster.publishes_dns_records().then(|| lookups.hosted_zone(&zone_query))),
+            OptionFuture::from(
+                cluster
+                    .shared_vpc()
+                    .then(|| lookups.vpc(&spec.networking.network_id, cluster.name()))
+            ),
+            OptionFuture::from(
+                cluster.publishes_dns_records().then(|| lookups.hosted_zone(&zone_query))
+            ),
             OptionFuture::from(discovery.as_ref().map(|location| buckets.region(location))),
         );
         let identity = identity?;
         let bucket_region = bucket_region.transpose().map_err(|error| {
-            Problem::at("service_account_issuer_discovery.discovery_store", format!("cannot be used: {error}"))
+            Problem::at(
+                "service_account_issuer_discovery.discovery_store",
+                format!("cannot be used: {error}"),
+            )
         })?;
         Ok(Facts {
             account_id: identity.account_id.clone(),
@@ -46,7 +59,11 @@ impl Operations {
             zones: zones?,
             vpc: vpc.transpose()?.flatten(),
             hosted_zone: hosted_zone.transpose()?.flatten(),
-            bucket_regions: discovery.map(|location| location.bucket).zip(bucket_region).into_iter().collect(),
+            bucket_regions: discovery
+                .map(|location| location.bucket)
+                .zip(bucket_region)
+                .into_iter()
+                .collect(),
             ..Facts::default()
         })
     }
@@ -70,7 +87,13 @@ impl Operations {
             images(&lookups, groups, pinned),
             profile_roles(&lookups, groups),
         )?;
-        let mut facts = Facts { kops_version: kops_version.to_owned(), machine_types, images, instance_profile_roles, ..facts };
+        let mut facts = Facts {
+            kops_version: kops_version.to_owned(),
+            machine_types,
+            images,
+            instance_profile_roles,
+            ..facts
+        };
         refuse(validate::cluster_in_account(stored, &facts))?;
         let cluster = complete::cluster(stored, groups, release, &facts)?;
 
@@ -114,7 +137,9 @@ impl Operations {
         refuse(validate::cluster(&definition.cluster))?;
         let (model, faulty) = self.complete(definition, groups, kops_version, pinned).await?;
         if !faulty.is_empty() {
-            let each = faulty.iter().flat_map(|(name, problems)| problems.iter().map(move |problem| format!("{name}: {problem}")));
+            let each = faulty.iter().flat_map(|(name, problems)| {
+                problems.iter().map(move |problem| format!("{name}: {problem}"))
+            });
             return Err(Error::failed("Invalid instance group", lines(each)));
         }
         refuse(validate::whole(&model.cluster, &model.groups))?;
@@ -122,10 +147,20 @@ impl Operations {
     }
 }
 
-async fn machine_types(lookups: &Lookups, groups: &[InstanceGroup]) -> Result<BTreeMap<String, MachineType>> {
+async fn machine_types(
+    lookups: &Lookups,
+    groups: &[InstanceGroup],
+) -> Result<BTreeMap<String, MachineType>> {
     let undecided = groups.iter().filter(|group| group.spec.machine_type.is_empty());
-    let candidates: BTreeSet<&str> = undecided.flat_map(|group| complete::machine_type_candidates(group.spec.role)).copied().collect();
-    let names = groups.iter().flat_map(InstanceGroup::machine_types).chain(candidates.iter().copied()).collect();
+    let candidates: BTreeSet<&str> = undecided
+        .flat_map(complete::machine_type_candidates)
+        .copied()
+        .collect();
+    let names = groups
+        .iter()
+        .flat_map(InstanceGroup::machine_types)
+        .chain(candidates.iter().copied())
+        .collect();
     let offerings = try_join_all(candidates.iter().map(|name| lookups.zones_offering(name)));
     let (mut found, offerings) = tokio::try_join!(lookups.machine_types(&names), offerings)?;
     for (name, zones) in candidates.into_iter().zip(offerings) {
@@ -135,7 +170,8 @@ async fn machine_types(lookups: &Lookups, groups: &[InstanceGroup]) -> Result<BT
 }
 
 async fn images(lookups: &Lookups, groups: &[InstanceGroup], pinned: &Images) -> Result<Images> {
-    let named: BTreeSet<_> = groups.iter().map(|group| &group.spec.image).filter(|text| !text.is_empty()).collect();
+    let named: BTreeSet<_> =
+        groups.iter().map(|group| &group.spec.image).filter(|text| !text.is_empty()).collect();
     let found = try_join_all(named.into_iter().map(|text| async move {
         let image = match pinned.get(text) {
             Some(image) => Some(image.clone()),
@@ -146,7 +182,10 @@ async fn images(lookups: &Lookups, groups: &[InstanceGroup], pinned: &Images) ->
     Ok(found.await?.into_iter().flatten().collect())
 }
 
-async fn profile_roles(lookups: &Lookups, groups: &[InstanceGroup]) -> Result<BTreeMap<String, Vec<String>>> {
+async fn profile_roles(
+    lookups: &Lookups,
+    groups: &[InstanceGroup],
+) -> Result<BTreeMap<String, Vec<String>>> {
     let workers = groups.iter().filter(|group| group.spec.role == Role::Node);
     let profiles: BTreeSet<_> = workers.filter_map(names::existing_profile_name).collect();
     let found = try_join_all(profiles.into_iter().map(|name| async move {

@@ -41,10 +41,13 @@ impl Survey {
     /// The names and addresses by which nodes reach the API's load balancer.
     pub async fn api_addresses(&self, wait: bool) -> Result<Vec<String>> {
         let Some(balancer) = cloud::api_load_balancer(&self.model) else { return Ok(Vec::new()) };
-        let mut addresses: Vec<_> = self.world.dns_name(&balancer).map(str::to_owned).into_iter().collect();
+        let mut addresses: Vec<_> =
+            self.world.dns_name(&balancer).map(str::to_owned).into_iter().collect();
         if self.model.cluster.uses_load_balancer_for_kops_controller() {
             let found = self.cloud.balancer_addresses(&self.world, &balancer, wait).await;
-            addresses.extend(found.map_err(|error| Error::failed("Cannot find the load balancer's addresses", error))?);
+            addresses.extend(found.map_err(|error| {
+                Error::failed("Cannot find the load balancer's addresses", error)
+            })?);
         }
         Ok(addresses)
     }
@@ -56,7 +59,9 @@ impl Survey {
 
     async fn build(&self, keysets: &Keysets, addresses: &[String]) -> Result<Desired> {
         let boot = &Boot::new(&self.model, keysets.clone(), &self.secrets, addresses.to_vec())?;
-        let builds = self.builds().map(|(model, group)| async move { Ok::<_, Error>((group.name().to_owned(), self.group(model, group, boot).await?)) });
+        let builds = self.builds().map(|(model, group)| async move {
+            Ok::<_, Error>((group.name().to_owned(), self.group(model, group, boot).await?))
+        });
         let (groups, mut other_files, discovery) = tokio::try_join!(
             try_join_all(builds.collect::<Vec<_>>()),
             Compared::all(&self.store, node::files(&self.model)?),
@@ -67,7 +72,12 @@ impl Survey {
 
         let (mut configs, mut scripts, mut machines) = (Map::new(), Map::new(), Vec::new());
         for (name, build) in groups {
-            scripts.extend(build.karpenter_script.iter().map(|script| (name.clone(), script.text().to_owned())));
+            scripts.extend(
+                build
+                    .karpenter_script
+                    .iter()
+                    .map(|script| (name.clone(), script.text().to_owned())),
+            );
             other_files.extend(build.karpenter_script);
             configs.extend(build.config.map(|config| (name, config)));
             machines.extend(build.machines);
@@ -85,7 +95,9 @@ impl Survey {
         let mut karpenter_script = None;
         if let Some(file) = node::karpenter_script(model, group, boot, config_text)? {
             let mut script = Compared::with(&self.store, file).await?;
-            script.is_stale = !script.stored.as_ref().is_some_and(|stored| node::user_data_means_the_same(stored.as_bytes(), script.wanted.as_bytes()));
+            script.is_stale = !script.stored.as_ref().is_some_and(|stored| {
+                node::user_data_means_the_same(stored.as_bytes(), script.wanted.as_bytes())
+            });
             karpenter_script = Some(script);
         }
         let machines = match karpenter_script {
@@ -93,15 +105,20 @@ impl Survey {
             None => {
                 let user_data = node::user_data(model, group, boot, config_text)?;
                 let current = self.world.user_data(&model.auto_scaling_group_name(group));
-                let kept = current.filter(|current| node::user_data_means_the_same(current, &user_data));
+                let kept =
+                    current.filter(|current| node::user_data_means_the_same(current, &user_data));
                 cloud::machines(model, group, kept.map_or(user_data, <[u8]>::to_vec))?
             }
         };
         Ok(GroupBuild { config, karpenter_script, machines })
     }
 
-    async fn addons(&self, karpenter_scripts: &Map<String>) -> Result<(Vec<Compared>, Option<Compared>)> {
-        let password = self.secrets.get(CILIUM_PASSWORD).map(|secret| String::from_utf8_lossy(secret.data()));
+    async fn addons(
+        &self,
+        karpenter_scripts: &Map<String>,
+    ) -> Result<(Vec<Compared>, Option<Compared>)> {
+        let password =
+            self.secrets.get(CILIUM_PASSWORD).map(|secret| String::from_utf8_lossy(secret.data()));
         let mut files = addons::files(&self.model, karpenter_scripts, password.as_deref())?;
         let Some(mut index) = files.pop() else { return Ok((Vec::new(), None)) };
         let manifests = Compared::all(&self.store, files).await?;

@@ -9,7 +9,12 @@ use crate::store::{ClusterStore, Location};
 
 impl Operations {
     /// The store stays whole until AWS is clear, so that a destroy that fails can be run again.
-    pub async fn destroy_cluster(&self, name: &str, options: &DestroyOptions, stop: &CancellationToken) -> Result<()> {
+    pub async fn destroy_cluster(
+        &self,
+        name: &str,
+        options: &DestroyOptions,
+        stop: &CancellationToken,
+    ) -> Result<()> {
         let work = |stop: CancellationToken| async move {
             let Some((store, cluster)) = self.stored(name).await? else { return Ok(()) };
             let session = self.backend().await?.0.session(region_of(&cluster)?);
@@ -17,10 +22,17 @@ impl Operations {
                 0 => options.wait,
                 count => options.wait.min(options.interval.saturating_mul(count)),
             };
-            let destroy = Destroy { dns: dns_scope(&cluster), timeout: wait, poll_interval: options.interval };
+            let destroy = Destroy {
+                dns: dns_scope(&cluster),
+                timeout: wait,
+                poll_interval: options.interval,
+            };
             let cloud = Cloud::new(&session, name, stop);
             cloud.destroy(&destroy).await.map_err(|failures| {
-                Error::failed("Cannot destroy the cluster", format!("{failures}\n\nThe state store was kept. Destroy again to go on."))
+                Error::failed(
+                    "Cannot destroy the cluster",
+                    format!("{failures}\n\nThe state store was kept. Destroy again to go on."),
+                )
             })?;
             let buckets = self.backend().await?.1;
             // Listed only now, when no etcd is left to write a backup.
@@ -31,23 +43,40 @@ impl Operations {
     }
 
     /// All but the spec and the lease, which go last.
-    async fn objects_of(&self, store: &ClusterStore, cluster: &Cluster, options: &DestroyOptions) -> Result<Vec<Location>> {
+    async fn objects_of(
+        &self,
+        store: &ClusterStore,
+        cluster: &Cluster,
+        options: &DestroyOptions,
+    ) -> Result<Vec<Location>> {
         let layout = &store.layout;
         let mut objects = store.folder.children(&layout.root).await?;
         if layout.base.within(&layout.root).is_none() && layout.base != layout.root {
             objects.extend(store.folder.children(&layout.base).await?);
         }
-        objects.retain(|location| layout.holds(location, !options.keep_backups) && *location != layout.config() && *location != layout.lease());
+        objects.retain(|location| {
+            layout.holds(location, !options.keep_backups)
+                && *location != layout.config()
+                && *location != layout.lease()
+        });
         let discovery = cluster.spec.service_account_issuer_discovery.as_ref();
-        if let Some(folder) = discovery.and_then(|found| Location::parse(&found.discovery_store).ok()) {
-            objects.extend([".well-known/openid-configuration", "openid/v1/jwks"].map(|path| folder.join(path)));
+        if let Some(folder) =
+            discovery.and_then(|found| Location::parse(&found.discovery_store).ok())
+        {
+            objects.extend(
+                [".well-known/openid-configuration", "openid/v1/jwks"]
+                    .map(|path| folder.join(path)),
+            );
         }
         Ok(objects)
     }
 }
 
 fn dns_scope(cluster: &Cluster) -> Option<DnsScope> {
-    let names = [Some(&cluster.spec.api.public_name), cluster.bastion().map(|bastion| &bastion.bastion_public_name)];
+    let names = [
+        Some(&cluster.spec.api.public_name),
+        cluster.bastion().map(|bastion| &bastion.bastion_public_name),
+    ];
     cluster.publishes_dns_records().then(|| DnsScope {
         zone: Some(cluster.spec.dns_zone.clone()).filter(|zone| !zone.is_empty()),
         names: names.into_iter().flatten().filter(|name| !name.is_empty()).cloned().collect(),

@@ -36,15 +36,25 @@ impl Compared {
 
     /// The path within the cluster's base, or the whole URL for a file elsewhere.
     pub fn label(&self, store: &ClusterStore) -> String {
-        self.location.within(&store.layout.base).map_or_else(|| self.location.to_string(), str::to_owned)
+        self.location
+            .within(&store.layout.base)
+            .map_or_else(|| self.location.to_string(), str::to_owned)
     }
 }
 
-pub(super) async fn write_stale<'a>(store: &ClusterStore, files: impl IntoIterator<Item = &'a Compared>) -> Result<()> {
+pub(super) async fn write_stale<'a>(
+    store: &ClusterStore,
+    files: impl IntoIterator<Item = &'a Compared>,
+) -> Result<()> {
     let writes = files.into_iter().filter(|file| file.is_stale).map(|file| async {
         match file.public {
             true => store.folder.publish(&file.location, file.wanted.as_bytes()).await,
-            false => store.folder.write(&file.location, file.wanted.as_bytes(), Condition::Anything).await,
+            false => {
+                store
+                    .folder
+                    .write(&file.location, file.wanted.as_bytes(), Condition::Anything)
+                    .await
+            }
         }
     });
     try_join_all(writes.collect::<Vec<_>>()).await.map(drop).map_err(Error::from)

@@ -16,7 +16,12 @@ use crate::yaml;
 impl Operations {
     /// Checks a planned group, and writes nothing. Where the cluster's plan is not known, the
     /// checks against it wait for apply.
-    pub async fn plan_group(&self, cluster: &str, name: &str, intent: Intent<InstanceGroup>) -> Result<Vec<Message>> {
+    pub async fn plan_group(
+        &self,
+        cluster: &str,
+        name: &str,
+        intent: Intent<InstanceGroup>,
+    ) -> Result<Vec<Message>> {
         let planned = match &intent {
             Intent::Keep => Planned::Unchanged,
             Intent::Unknown => Planned::Unknown,
@@ -28,7 +33,9 @@ impl Operations {
                     _ => None,
                 };
                 match owner {
-                    Some(owner) => self.check_group(&self.store(cluster).await?, owner, wanted).await?,
+                    Some(owner) => {
+                        self.check_group(&self.store(cluster).await?, owner, wanted).await?
+                    }
                     None => refuse(validate::group(wanted))?,
                 }
                 Planned::Written(wanted.clone())
@@ -38,17 +45,32 @@ impl Operations {
         Ok(Vec::new())
     }
 
-    pub async fn write_group(&self, cluster: &str, wanted: &InstanceGroup, previous: Option<&InstanceGroup>) -> Result<()> {
+    pub async fn write_group(
+        &self,
+        cluster: &str,
+        wanted: &InstanceGroup,
+        previous: Option<&InstanceGroup>,
+    ) -> Result<()> {
         let ((store, owner), ()) = tokio::try_join!(self.existing(cluster), self.prepare_writes())?;
-        let (checked, stored) = tokio::join!(self.check_group(&store, owner, wanted), store.group(wanted.name()));
+        let (checked, stored) =
+            tokio::join!(self.check_group(&store, owner, wanted), store.group(wanted.name()));
         let stored = checked.and(stored.map_err(Into::into))?;
         let location = store.layout.groups().join(wanted.name());
-        let differs = stored.as_ref().is_some_and(|stored| v1alpha2::write_group(&bare(stored)) != v1alpha2::write_group(&bare(wanted)));
+        let differs = stored.as_ref().is_some_and(|stored| {
+            v1alpha2::write_group(&bare(stored)) != v1alpha2::write_group(&bare(wanted))
+        });
         if differs && previous.is_none() {
-            return Err(already_there("kops_instance_group", &format!("{cluster}/{}", wanted.name()), &location.to_string()));
+            return Err(already_there(
+                "kops_instance_group",
+                &format!("{cluster}/{}", wanted.name()),
+                &location.to_string(),
+            ));
         }
         if differs || stored.is_none() {
-            let mut metadata = dated(&wanted.metadata, stored.as_ref().map(|stored| (&stored.metadata, stored.spec != wanted.spec)));
+            let mut metadata = dated(
+                &wanted.metadata,
+                stored.as_ref().map(|stored| (&stored.metadata, stored.spec != wanted.spec)),
+            );
             metadata.labels.insert(CLUSTER_LABEL.to_owned(), cluster.to_owned());
             let group = InstanceGroup { metadata, spec: wanted.spec.clone() };
             store.swap(&location, Some(&yaml::write(&v1alpha2::write_group(&group)))).await?;
@@ -74,12 +96,19 @@ impl Operations {
         Ok(())
     }
 
-    async fn check_group(&self, store: &ClusterStore, cluster: Cluster, group: &InstanceGroup) -> Result<()> {
+    async fn check_group(
+        &self,
+        store: &ClusterStore,
+        cluster: Cluster,
+        group: &InstanceGroup,
+    ) -> Result<()> {
         refuse(validate::group(group))?;
         let owner = format!("cluster {}", cluster.name());
         let completion = async {
-            let kops_version = Release::for_kubernetes(&cluster.spec.kubernetes_version)?.kops_version;
-            let (pins, definition) = (store.record().await?.pins, ClusterDefinition { cluster, ..Default::default() });
+            let kops_version =
+                Release::for_kubernetes(&cluster.spec.kubernetes_version)?.kops_version;
+            let (pins, definition) =
+                (store.record().await?.pins, ClusterDefinition { cluster, ..Default::default() });
             self.complete(&definition, slice::from_ref(group), kops_version, &pins.images).await
         };
         let (model, faulty) = completion.await.map_err(|error| error.in_spec_of(&owner))?;

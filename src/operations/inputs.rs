@@ -35,7 +35,8 @@ pub struct ClusterDefinition {
     pub kops_version: Option<String>,
 }
 
-/// Only the secrets that the user manages. One that is unset before and after is left alone.
+/// Only the secrets that the user manages. One that is unset before and after is left alone, as is
+/// one given as empty text, which stands for a write-only value whose version has not moved.
 #[derive(Clone, Default, PartialEq)]
 pub struct Secrets {
     pub ca_certificate: Option<String>,

@@ -26,6 +26,12 @@ pub(super) struct Intents(Mutex<HashMap<String, ClusterPlan>>);
 
 impl Intents {
     pub fn with<T>(&self, cluster: &str, visit: impl FnOnce(&mut ClusterPlan) -> T) -> T {
-        visit(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(cluster.to_owned()).or_default())
+        visit(
+            self.0
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .entry(cluster.to_owned())
+                .or_default(),
+        )
     }
 }

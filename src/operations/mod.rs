@@ -52,11 +52,21 @@ struct Shared {
 impl Operations {
     /// Fails on a `state_store` that is not an S3 URL.
     pub fn new(settings: Settings) -> Result<Self, Problem> {
-        let state_store = Location::parse(&settings.state_store)
-            .map_err(|error| Problem::at("state_store", format!("must name the store, but {error}.")))?;
+        let state_store = Location::parse(&settings.state_store).map_err(|error| {
+            Problem::at("state_store", format!("must name the store, but {error}."))
+        })?;
         let (backend, stores, lookups, turns, intents) = Default::default();
         let (aws, assets) = (settings.aws, assets::Assets::new(settings.assets));
-        Ok(Self(Arc::new(Shared { state_store, aws, assets, backend, stores, lookups, turns, intents })))
+        Ok(Self(Arc::new(Shared {
+            state_store,
+            aws,
+            assets,
+            backend,
+            stores,
+            lookups,
+            turns,
+            intents,
+        })))
     }
 
     async fn backend(&self) -> Result<(Connection, Buckets)> {
@@ -75,7 +85,10 @@ impl Operations {
 
     async fn store(&self, cluster: &str) -> Result<ClusterStore> {
         let root = self.0.state_store.join(path_segment("cluster", cluster)?);
-        self.0.stores.get(cluster.to_owned(), async { Ok(ClusterStore::new(self.backend().await?.1, root)) }).await
+        self.0
+            .stores
+            .get(cluster.to_owned(), async { Ok(ClusterStore::new(self.backend().await?.1, root)) })
+            .await
     }
 
     /// The stored cluster, with the store laid out as it says.
@@ -105,14 +118,22 @@ impl Operations {
 }
 
 fn region_of(cluster: &Cluster) -> Result<&str> {
-    let problem = || Problem::at("networking.subnet", "must have a subnet with a zone, which gives the cluster its region.");
+    let problem = || {
+        Problem::at(
+            "networking.subnet",
+            "must have a subnet with a zone, which gives the cluster its region.",
+        )
+    };
     Ok(cluster.region().ok_or_else(problem)?)
 }
 
 /// Names also come from import ids and data sources, which no spec validation has seen.
 fn path_segment<'a>(kind: &str, name: &'a str) -> Result<&'a str> {
     match matches!(name, "" | "." | "..") || name.contains('/') {
-        true => Err(Error::failed(format!("Invalid {kind} name"), format!("{name:?} cannot be the name of a {kind}."))),
+        true => Err(Error::failed(
+            format!("Invalid {kind} name"),
+            format!("{name:?} cannot be the name of a {kind}."),
+        )),
         false => Ok(name),
     }
 }

@@ -10,22 +10,32 @@ use crate::store::ClusterStore;
 
 pub(super) const CILIUM_PASSWORD: &str = "ciliumpassword";
 pub(super) const ENCRYPTION_CONFIG: &str = "encryptionconfig";
+/// Stands for a write-only secret whose version has not moved.
+pub(super) const UNCHANGED: &str = "";
 const NAMES: [&str; 3] = ["dockerconfig", ENCRYPTION_CONFIG, CILIUM_PASSWORD];
 
 impl Secrets {
     /// By name in the store.
     pub(super) fn named(&self) -> impl Iterator<Item = (&'static str, Option<&str>)> {
-        NAMES.into_iter().zip([&self.docker_config, &self.encryption_config, &self.cilium_password].map(Option::as_deref))
+        NAMES.into_iter().zip(
+            [&self.docker_config, &self.encryption_config, &self.cilium_password]
+                .map(Option::as_deref),
+        )
     }
 
     pub(super) fn authority(&self) -> Result<Option<Keyset>, Problem> {
         let at = |part: &str| Path::of("secrets").field(&format!("cluster_ca_{part}"));
         match (&self.ca_certificate, &self.ca_key) {
             (None, None) => Ok(None),
-            (Some(certificate), Some(key)) => Keyset::from_pem(CLUSTER_CA, certificate, key, Timestamp::now()).map(Some).map_err(|problem| {
-                let is_key = problem.path.0.first() == Some(&Step::from("key"));
-                at(if is_key { "key" } else { "cert" }).problem(problem.message)
-            }),
+            (Some(_), Some(key)) if key == UNCHANGED => Ok(None),
+            (Some(certificate), Some(key)) => {
+                Keyset::from_pem(CLUSTER_CA, certificate, key, Timestamp::now()).map(Some).map_err(
+                    |problem| {
+                        let is_key = problem.path.0.first() == Some(&Step::from("key"));
+                        at(if is_key { "key" } else { "cert" }).problem(problem.message)
+                    },
+                )
+            }
             (Some(_), None) => Err(at("key").problem("must be set together with cluster_ca_cert.")),
             (None, Some(_)) => Err(at("cert").problem("must be set together with cluster_ca_key.")),
         }
@@ -40,14 +50,29 @@ pub(super) fn same_ssh_key(a: &str, b: &str) -> bool {
     matches!((ssh_key(a), ssh_key(b)), (Ok(a), Ok(b)) if a.fingerprint() == b.fingerprint())
 }
 
-pub(super) async fn check(store: &ClusterStore, wanted: &ClusterDefinition) -> Result<Vec<Problem>> {
-    let mut problems: Vec<_> = wanted.ssh_public_key.as_deref().and_then(|text| ssh_key(text).err()).into_iter().collect();
-    if wanted.secrets.docker_config.as_ref().is_some_and(|text| serde_json::from_str::<serde_json::Value>(text).is_err()) {
-        problems.push(Problem::at("secrets.docker_config", "must be JSON, as in Docker's config.json."));
+pub(super) async fn check(
+    store: &ClusterStore,
+    wanted: &ClusterDefinition,
+) -> Result<Vec<Problem>> {
+    let mut problems: Vec<_> =
+        wanted.ssh_public_key.as_deref().and_then(|text| ssh_key(text).err()).into_iter().collect();
+    if wanted
+        .secrets
+        .docker_config
+        .as_ref()
+        .filter(|text| *text != UNCHANGED).is_some_and(|text| serde_json::from_str::<serde_json::Value>(text).is_err())
+    {
+        problems.push(Problem::at(
+            "secrets.docker_config",
+            "must be JSON, as in Docker's config.json.",
+        ));
     }
     match wanted.secrets.authority() {
         Err(problem) => problems.push(problem),
-        Ok(Some(own)) if store.keyset(CLUSTER_CA).await?.is_some_and(|stored| !trusts(&stored, &own)) && is_built(store).await? => {
+        Ok(Some(own))
+            if store.keyset(CLUSTER_CA).await?.is_some_and(|stored| !trusts(&stored, &own))
+                && is_built(store).await? =>
+        {
             problems.push(Problem::at(
                 "secrets.cluster_ca_cert",
                 "is not an authority that this cluster trusts, and swapping it would cut off every node. Rotate the authority with `kops create keypair` and `kops promote keypair` first.",
@@ -67,10 +92,18 @@ async fn is_built(store: &ClusterStore) -> Result<bool> {
 }
 
 /// What neither definition sets is left alone. An authority is never removed.
-pub(super) async fn write(store: &ClusterStore, wanted: &ClusterDefinition, previous: Option<&ClusterDefinition>) -> Result<()> {
+pub(super) async fn write(
+    store: &ClusterStore,
+    wanted: &ClusterDefinition,
+    previous: Option<&ClusterDefinition>,
+) -> Result<()> {
     let unmanaged = Secrets::default();
     let before = previous.map_or(&unmanaged, |previous| &previous.secrets).named();
-    let managed = wanted.secrets.named().zip(before).filter(|((_, now), (_, before))| now.or(*before).is_some());
+    let managed = wanted
+        .secrets
+        .named()
+        .zip(before)
+        .filter(|((_, now), (_, before))| *now != Some(UNCHANGED) && now.or(*before).is_some());
     let secrets = managed.map(|((name, text), _)| async move {
         let json = text.map(|text| Secret::new(text).to_json());
         Ok::<_, Error>(store.swap(&store.layout.secret(name), json.as_deref()).await?)
@@ -84,7 +117,10 @@ pub(super) async fn write(store: &ClusterStore, wanted: &ClusterDefinition, prev
         Ok(())
     };
     let ssh = async {
-        match (&wanted.ssh_public_key, previous.and_then(|previous| previous.ssh_public_key.as_ref())) {
+        match (
+            &wanted.ssh_public_key,
+            previous.and_then(|previous| previous.ssh_public_key.as_ref()),
+        ) {
             (None, None) => Ok(()),
             (text, _) => replace_ssh_key(store, text.as_deref()).await,
         }
@@ -99,7 +135,9 @@ async fn replace_ssh_key(store: &ClusterStore, text: Option<&str>) -> Result<()>
     if let Some(place) = &place {
         store.swap(place, text).await?;
     }
-    for other in store.folder.children(&folder).await?.iter().filter(|found| Some(*found) != place.as_ref()) {
+    for other in
+        store.folder.children(&folder).await?.iter().filter(|found| Some(*found) != place.as_ref())
+    {
         store.folder.delete(other).await?;
     }
     Ok(())
@@ -114,5 +152,10 @@ pub(super) async fn read(store: &ClusterStore, configured: &Secrets) -> Result<S
     let mut stored = try_join_all(each.collect::<Vec<_>>()).await?.into_iter();
     let mut next = || stored.next().flatten();
     // The authority is as configured, so that no other private key can reach the state.
-    Ok(Secrets { docker_config: next(), encryption_config: next(), cilium_password: next(), ..configured.clone() })
+    Ok(Secrets {
+        docker_config: next(),
+        encryption_config: next(),
+        cilium_password: next(),
+        ..configured.clone()
+    })
 }

@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::cluster::definition;
 use super::keys::Keys;
-use super::secrets::{CILIUM_PASSWORD, ENCRYPTION_CONFIG};
+use super::secrets::{CILIUM_PASSWORD, ENCRYPTION_CONFIG, UNCHANGED};
 use super::{ApplyOptions, ClusterDefinition, Error, Operations, Result, versions};
 use crate::aws::Session;
 use crate::aws::fleet::Fleet;
@@ -31,7 +31,8 @@ pub(super) struct Specs {
 
 impl Specs {
     pub async fn read(store: &ClusterStore, cluster: Cluster) -> Result<Self> {
-        let (definition, groups, removed) = tokio::join!(definition(store, cluster), store.groups(), store.removed_groups());
+        let (definition, groups, removed) =
+            tokio::join!(definition(store, cluster), store.groups(), store.removed_groups());
         Ok(Self { definition: definition?, groups: groups?, removed: removed? })
     }
 }
@@ -61,20 +62,44 @@ pub(super) struct Survey {
 }
 
 impl Operations {
-    pub(super) async fn survey(&self, store: ClusterStore, specs: Specs, apply: Option<&ApplyOptions>, depth: Depth, stop: &CancellationToken) -> Result<Survey> {
+    pub(super) async fn survey(
+        &self,
+        store: ClusterStore,
+        specs: Specs,
+        apply: Option<&ApplyOptions>,
+        depth: Depth,
+        stop: &CancellationToken,
+    ) -> Result<Survey> {
         let overrides = apply.iter().flat_map(|apply| &apply.lifecycle_overrides);
-        let lifecycles = Lifecycles::parse(overrides.map(|(task, value)| (task.as_str(), value.as_str())))?;
+        let lifecycles =
+            Lifecycles::parse(overrides.map(|(task, value)| (task.as_str(), value.as_str())))?;
         let owner = format!("cluster {}", specs.definition.cluster.name());
-        self.take_survey(store, specs, apply, lifecycles, depth, stop).await.map_err(|error| error.in_spec_of(&owner))
+        self.take_survey(store, specs, apply, lifecycles, depth, stop)
+            .await
+            .map_err(|error| error.in_spec_of(&owner))
     }
 
-    async fn take_survey(&self, store: ClusterStore, specs: Specs, apply: Option<&ApplyOptions>, lifecycles: Lifecycles, depth: Depth, stop: &CancellationToken) -> Result<Survey> {
+    async fn take_survey(
+        &self,
+        store: ClusterStore,
+        specs: Specs,
+        apply: Option<&ApplyOptions>,
+        lifecycles: Lifecycles,
+        depth: Depth,
+        stop: &CancellationToken,
+    ) -> Result<Survey> {
         let version_file = store.layout.kops_version();
-        let (mut record, built, last_writer) = tokio::try_join!(store.record(), store.completed_cluster(), store.text(&version_file))?;
-        if let Some(generation) = apply.and_then(|apply| apply.repin.clone()).filter(|given| *given != record.pins.generation) {
+        let (mut record, built, last_writer) =
+            tokio::try_join!(store.record(), store.completed_cluster(), store.text(&version_file))?;
+        if let Some(generation) = apply
+            .and_then(|apply| apply.repin.clone())
+            .filter(|given| *given != record.pins.generation)
+        {
             record.pins = Pins { generation, ..Pins::default() };
         }
-        let mut model = self.pinned_model(&specs.definition, &specs.groups, &record.pins, last_writer.as_deref()).await?;
+        let mut model = self
+            .pinned_model(&specs.definition, &specs.groups, &record.pins, last_writer.as_deref())
+            .await?;
         if apply.is_some_and(|apply| !apply.allow_kops_downgrade) {
             versions::refuse_downgrade(&model.facts.kops_version, last_writer.as_deref())?;
         }
@@ -87,7 +112,12 @@ impl Operations {
         let session = self.backend().await?.0.session(&model.facts.region);
         let cloud = Cloud::new(&session, model.cluster.name(), stop.clone());
         let (world, fleet, keys, secrets, digests, (downloads, new_downloads)) = tokio::try_join!(
-            async { cloud.observe(&everything, depth, &lifecycles).await.map_err(|error| Error::failed("Cannot read the cluster from AWS", error)) },
+            async {
+                cloud
+                    .observe(&everything, depth, &lifecycles)
+                    .await
+                    .map_err(|error| Error::failed("Cannot read the cluster from AWS", error))
+            },
             async { Ok(Fleet::read(&session, model.cluster.name()).await?) },
             Keys::read(&store, &model),
             supplied_secrets(&store, &specs.definition),
@@ -96,9 +126,16 @@ impl Operations {
         )?;
         (model.facts.digests, model.facts.downloads) = (digests, downloads);
 
-        let groups: Vec<_> = model.groups.iter().map(|group| rollout::Group::of(&model, group)).collect();
+        let groups: Vec<_> =
+            model.groups.iter().map(|group| rollout::Group::of(&model, group)).collect();
         let built_version = built.as_ref().map(|built| built.spec.kubernetes_version.as_str());
-        record.upgrade = versions::upgrade(record.upgrade.as_ref(), built_version, &model.kubernetes, &groups, &fleet);
+        record.upgrade = versions::upgrade(
+            record.upgrade.as_ref(),
+            built_version,
+            &model.kubernetes,
+            &groups,
+            &fleet,
+        );
         let held_back = match &record.upgrade {
             Some(upgrade) => Some(self.workers_model(&specs, &upgrade.from, &record.pins).await?),
             None => None,
@@ -110,12 +147,40 @@ impl Operations {
 
         let removed = specs.removed.iter().map(|group| rollout::Group::of(&model, group)).collect();
         let policy = Policy { lifecycles, ledger: record.ledger.clone() };
-        Ok(Survey { store, session, cloud, model, held_back, groups, removed, infrastructure, world, fleet, policy, keys, secrets, record, built, new_downloads })
+        Ok(Survey {
+            store,
+            session,
+            cloud,
+            model,
+            held_back,
+            groups,
+            removed,
+            infrastructure,
+            world,
+            fleet,
+            policy,
+            keys,
+            secrets,
+            record,
+            built,
+            new_downloads,
+        })
     }
 
-    pub(super) async fn pinned_model(&self, definition: &ClusterDefinition, groups: &[InstanceGroup], pins: &Pins, last_writer: Option<&str>) -> Result<Model> {
+    pub(super) async fn pinned_model(
+        &self,
+        definition: &ClusterDefinition,
+        groups: &[InstanceGroup],
+        pins: &Pins,
+        last_writer: Option<&str>,
+    ) -> Result<Model> {
         let release = Release::for_kubernetes(&definition.cluster.spec.kubernetes_version)?;
-        let kops_version = versions::kops_version(release, definition.kops_version.as_deref(), &pins.kops_version, last_writer);
+        let kops_version = versions::kops_version(
+            release,
+            definition.kops_version.as_deref(),
+            &pins.kops_version,
+            last_writer,
+        );
         self.complete_whole(definition, groups, &kops_version, &pins.images).await
     }
 
@@ -130,7 +195,11 @@ impl Operations {
 
     async fn digests(&self, model: &Model, pins: &Pins) -> Result<Map<String>> {
         let each = node::files_needing_digests(model)?.into_iter().map(|download| async move {
-            let known = self.0.assets.given_digest(&download.url).or_else(|| pins.digests.get(&download.url).cloned());
+            let known = self
+                .0
+                .assets
+                .given_digest(&download.url)
+                .or_else(|| pins.digests.get(&download.url).cloned());
             let digest = match known {
                 Some(digest) => digest,
                 None => self.0.assets.digest(&download).await?,
@@ -141,13 +210,25 @@ impl Operations {
     }
 
     /// The vendors' files by URL, and by digest those that had to be fetched.
-    async fn downloads(&self, store: &ClusterStore, model: &Model) -> Result<(Map<String>, Map<String>)> {
+    async fn downloads(
+        &self,
+        store: &ClusterStore,
+        model: &Model,
+    ) -> Result<(Map<String>, Map<String>)> {
         let each = addons::downloads(model)?.into_iter().map(|file| async move {
-            let digest = self.0.assets.given_digest(file.url).unwrap_or_else(|| file.sha256.to_owned());
+            let digest =
+                self.0.assets.given_digest(file.url).unwrap_or_else(|| file.sha256.to_owned());
             let kept = store.text(&store.layout.download(&digest)).await?;
-            let (text, new) = match kept.filter(|text| hex::encode(crate::pki::sha256(text.as_bytes())) == digest) {
+            let (text, new) = match kept
+                .filter(|text| hex::encode(crate::pki::sha256(text.as_bytes())) == digest)
+            {
                 Some(text) => (text, None),
-                None => self.0.assets.download(file.url, &digest).await.map(|text| (text.clone(), Some((digest, text))))?,
+                None => self
+                    .0
+                    .assets
+                    .download(file.url, &digest)
+                    .await
+                    .map(|text| (text.clone(), Some((digest, text))))?,
             };
             Ok::<_, Error>(((file.url.to_owned(), text), new))
         });
@@ -157,13 +238,16 @@ impl Operations {
 }
 
 /// The secrets that shape other files. A planned value stands in for the stored one.
-async fn supplied_secrets(store: &ClusterStore, definition: &ClusterDefinition) -> Result<Map<Secret>> {
+async fn supplied_secrets(
+    store: &ClusterStore,
+    definition: &ClusterDefinition,
+) -> Result<Map<Secret>> {
     let mut secrets = Map::new();
     for (name, planned) in definition.secrets.named().collect::<Vec<_>>() {
         let secret = match planned {
             _ if ![ENCRYPTION_CONFIG, CILIUM_PASSWORD].contains(&name) => None,
-            Some(text) => Some(Secret::new(text)),
-            None => store.secret(name).await?,
+            Some(text) if text != UNCHANGED => Some(Secret::new(text)),
+            _ => store.secret(name).await?,
         };
         secrets.extend(secret.map(|secret| (name.to_owned(), secret)));
     }
@@ -175,21 +259,38 @@ impl Survey {
     pub fn builds(&self) -> impl Iterator<Item = (&Model, &InstanceGroup)> {
         let is_worker = |group: &&InstanceGroup| group.spec.role == Role::Node;
         let workers = self.held_back.as_ref().unwrap_or(&self.model);
-        let others = self.model.groups.iter().filter(move |group| !is_worker(group)).map(|group| (&self.model, group));
+        let others = self
+            .model
+            .groups
+            .iter()
+            .filter(move |group| !is_worker(group))
+            .map(|group| (&self.model, group));
         others.chain(workers.groups.iter().filter(is_worker).map(move |group| (workers, group)))
     }
 
     /// The removed groups that are not wanted again.
     pub fn leaving(&self) -> impl Iterator<Item = &rollout::Group> {
-        self.removed.iter().filter(|old| !self.groups.iter().any(|group| group.name == old.name && group.scaling_group == old.scaling_group))
+        self.removed.iter().filter(|old| {
+            !self
+                .groups
+                .iter()
+                .any(|group| group.name == old.name && group.scaling_group == old.scaling_group)
+        })
     }
 
     pub fn diff(&self, wanted: &[Resource]) -> Result<Plan> {
-        reconcile::diff(wanted, &self.world, &self.policy).map_err(|problems| Error::Invalid(problems).in_spec_of(&format!("change to {}", self.model.cluster.name())))
+        reconcile::diff(wanted, &self.world, &self.policy).map_err(|problems| {
+            Error::Invalid(problems).in_spec_of(&format!("change to {}", self.model.cluster.name()))
+        })
     }
 
-    pub fn prune<'a>(&self, wanted: &[Resource], removed: impl IntoIterator<Item = &'a rollout::Group>) -> Plan {
-        let names: BTreeSet<_> = removed.into_iter().filter_map(|group| group.scaling_group.clone()).collect();
+    pub fn prune<'a>(
+        &self,
+        wanted: &[Resource],
+        removed: impl IntoIterator<Item = &'a rollout::Group>,
+    ) -> Plan {
+        let names: BTreeSet<_> =
+            removed.into_iter().filter_map(|group| group.scaling_group.clone()).collect();
         reconcile::prune(wanted, &self.world, &self.policy, &names)
     }
 }

@@ -20,7 +20,8 @@ use crate::rollout::RollOptions;
 use crate::spec::Role;
 use crate::store::Lease;
 
-const CONTROL_PLANE_FIRST: [Role; 4] = [Role::Bastion, Role::ControlPlane, Role::ApiServer, Role::Node];
+const CONTROL_PLANE_FIRST: [Role; 4] =
+    [Role::Bastion, Role::ControlPlane, Role::ApiServer, Role::Node];
 
 struct Run<'a> {
     survey: Survey,
@@ -32,19 +33,37 @@ struct Run<'a> {
 }
 
 impl Operations {
-    pub async fn update(&self, name: &str, options: &UpdateOptions, stop: &CancellationToken) -> Result<Report> {
-        let progress = &Progress::open(name, options.log_file.as_deref()).map_err(|error| Problem::at("log_file", format!("cannot be opened: {error}")))?;
+    pub async fn update(
+        &self,
+        name: &str,
+        options: &UpdateOptions,
+        stop: &CancellationToken,
+    ) -> Result<Report> {
+        let progress = &Progress::open(name, options.log_file.as_deref())
+            .map_err(|error| Problem::at("log_file", format!("cannot be opened: {error}")))?;
         let outcome = self.exclusively(name, options.lock_timeout, stop, |stop| async move {
             let (store, cluster) = self.existing(name).await?;
             let specs = Specs::read(&store, cluster).await?;
             progress.step("reading AWS and the state store");
-            let survey = self.survey(store, specs, options.apply.as_ref(), Depth::Leftovers, &stop).await?;
-            Run { survey, options, progress, stop: &stop, machines: Vec::new(), warnings: Vec::new() }.finish().await
+            let survey =
+                self.survey(store, specs, options.apply.as_ref(), Depth::Leftovers, &stop).await?;
+            Run {
+                survey,
+                options,
+                progress,
+                stop: &stop,
+                machines: Vec::new(),
+                warnings: Vec::new(),
+            }
+            .finish()
+            .await
         });
         let outcome = outcome.await;
         match &outcome {
             Ok(_) => progress.step("done"),
-            Err(error) => progress.step(format_args!("failed: {}", error.clone().into_message().detail)),
+            Err(error) => {
+                progress.step(format_args!("failed: {}", error.clone().into_message().detail))
+            }
         }
         outcome
     }
@@ -57,7 +76,8 @@ impl Operations {
         stop: &CancellationToken,
         work: impl FnOnce(CancellationToken) -> Work,
     ) -> Result<T> {
-        let turns = self.0.turns.get(name.to_owned(), async { Ok::<_, Error>(Default::default()) }).await?;
+        let turns =
+            self.0.turns.get(name.to_owned(), async { Ok::<_, Error>(Default::default()) }).await?;
         let _turn = turns.lock().await;
         let (store, (_, buckets)) = (self.store(name).await?, self.backend().await?);
         let lease = Lease::take(&buckets, &store.layout.lease(), patience, stop).await?;
@@ -66,7 +86,9 @@ impl Operations {
         match (lease.release().await, outcome) {
             (false, Err(_)) => Err(Error::failed(
                 "Lost the lease on the cluster",
-                format!("The lease on {name} could not be renewed, so this run stopped writing. Apply again to go on."),
+                format!(
+                    "The lease on {name} could not be renewed, so this run stopped writing. Apply again to go on."
+                ),
             )),
             (_, outcome) => outcome,
         }
@@ -104,8 +126,13 @@ impl Run<'_> {
         self.warnings.sort();
         self.warnings.dedup();
         let summary = format!("Left as it is in {}", self.survey.model.cluster.name());
-        let warnings = (!self.warnings.is_empty()).then(|| Message::new(summary, lines(&self.warnings)));
-        Ok(Report { outputs: Some(self.survey.outputs()), pending: Vec::new(), warnings: warnings.into_iter().collect() })
+        let warnings =
+            (!self.warnings.is_empty()).then(|| Message::new(summary, lines(&self.warnings)));
+        Ok(Report {
+            outputs: Some(self.survey.outputs()),
+            pending: Vec::new(),
+            warnings: warnings.into_iter().collect(),
+        })
     }
 
     /// Notes what a later run must know if this one dies.
@@ -113,15 +140,23 @@ impl Run<'_> {
         let Survey { record, groups, removed, fleet, .. } = &mut self.survey;
         record.unfinished = true;
         let Some(roll) = &self.options.rolling_update else { return Ok(()) };
-        let is_known = |name: &&String| groups.iter().chain(&*removed).any(|group| group.name == **name);
+        let is_known =
+            |name: &&String| groups.iter().chain(&*removed).any(|group| group.name == **name);
         if let Some(name) = roll.instance_groups.iter().find(|name| !is_known(name)) {
-            return Err(Problem::at("rolling_update.instance_groups", format!("names {name:?}, which is not a group of this cluster.")).into());
+            return Err(Problem::at(
+                "rolling_update.instance_groups",
+                format!("names {name:?}, which is not a group of this cluster."),
+            )
+            .into());
         }
         if !roll.force {
             record.forced.clear();
         } else if record.forced.is_empty() {
             let covered = groups.iter().filter(|group| roll.covers(&group.name));
-            record.forced = covered.flat_map(|group| group.machines(fleet)).map(|machine| machine.id.clone()).collect();
+            record.forced = covered
+                .flat_map(|group| group.machines(fleet))
+                .map(|machine| machine.id.clone())
+                .collect();
         }
         Ok(())
     }
@@ -133,7 +168,10 @@ impl Run<'_> {
 
     fn go_on(&self) -> Result<()> {
         match self.stop.is_cancelled() {
-            true => Err(Error::failed("Stopped", "The run was stopped. The next apply goes on from here.")),
+            true => Err(Error::failed(
+                "Stopped",
+                "The run was stopped. The next apply goes on from here.",
+            )),
             false => Ok(()),
         }
     }
@@ -142,9 +180,13 @@ impl Run<'_> {
         self.check_before_writing()?;
         let plan = self.survey.diff(&self.survey.infrastructure)?;
         self.announce(&plan);
-        let Survey { store, cloud, world, keys, record, infrastructure, new_downloads, .. } = &mut self.survey;
+        let Survey { store, cloud, world, keys, record, infrastructure, new_downloads, .. } =
+            &mut self.survey;
         record.ledger = record.ledger.including(infrastructure);
-        let places: Vec<_> = new_downloads.iter().map(|(digest, text)| (store.layout.download(digest), text)).collect();
+        let places: Vec<_> = new_downloads
+            .iter()
+            .map(|(digest, text)| (store.layout.download(digest), text))
+            .collect();
         let (applied, keysets, tokens, recorded, kept) = tokio::join!(
             cloud.apply(&plan, world),
             keys.create_keysets(store),
@@ -162,8 +204,12 @@ impl Run<'_> {
     /// Finds what would otherwise fail with the cluster half changed.
     fn check_before_writing(&mut self) -> Result<()> {
         let Survey { model, keys, secrets, policy, built, .. } = &mut self.survey;
-        if let Some((name, setting)) = node::required_secrets(model).into_iter().find(|(name, _)| !secrets.contains_key(*name)) {
-            let detail = format!("{setting} needs the secret {name}. Give it in the secrets block of the kops_cluster.");
+        if let Some((name, setting)) =
+            node::required_secrets(model).into_iter().find(|(name, _)| !secrets.contains_key(*name))
+        {
+            let detail = format!(
+                "{setting} needs the secret {name}. Give it in the secrets block of the kops_cluster."
+            );
             return Err(Error::failed("A secret is missing", detail));
         }
         if !policy.lifecycles.of_task("Secret").writes() {
@@ -171,16 +217,24 @@ impl Run<'_> {
         }
         let missing = keys.missing_keysets.join(", ");
         if !missing.is_empty() && !policy.lifecycles.of_task("Keypair").writes() {
-            return Err(Error::failed("Keysets are missing", format!("The lifecycle override of Keypair forbids making {missing}.")));
+            return Err(Error::failed(
+                "Keysets are missing",
+                format!("The lifecycle override of Keypair forbids making {missing}."),
+            ));
         }
         // The nodes of a built cluster trust these. New ones would cut them off.
-        let in_use = built.iter().flat_map(|built| node::keyset_names(&crate::model::Model { cluster: built.clone(), ..model.clone() }));
+        let in_use = built.iter().flat_map(|built| {
+            node::keyset_names(&crate::model::Model { cluster: built.clone(), ..model.clone() })
+        });
         let lost: Vec<_> = in_use.filter(|name| keys.missing_keysets.contains(name)).collect();
         match lost.is_empty() {
             true => Ok(()),
             false => Err(Error::failed(
                 "Keysets are missing",
-                format!("The cluster was built with {}, which the state store no longer has. Restore them under pki/private from an earlier version of the bucket.", lost.join(", ")),
+                format!(
+                    "The cluster was built with {}, which the state store no longer has. Restore them under pki/private from an earlier version of the bucket.",
+                    lost.join(", ")
+                ),
             )),
         }
     }
@@ -190,11 +244,15 @@ impl Run<'_> {
         let addresses = survey.api_addresses(true).await?;
         let desired = survey.desired(&survey.keys.keysets, &addresses).await?;
         let plan = survey.diff(&desired.machines)?;
-        let (files, held): (Vec<_>, Vec<_>) = desired.files().filter(|file| file.is_stale).partition(|file| survey.writes_file(file));
+        let (files, held): (Vec<_>, Vec<_>) =
+            desired.files().filter(|file| file.is_stale).partition(|file| survey.writes_file(file));
         for file in held {
-            let difference = format!("{} in the state store is missing or differs", file.label(&survey.store));
+            let difference =
+                format!("{} in the state store is missing or differs", file.label(&survey.store));
             match survey.lifecycle_of(file) {
-                Lifecycle::ExistsAndValidates => return Err(Error::failed("A lifecycle override forbids a change", difference)),
+                Lifecycle::ExistsAndValidates => {
+                    return Err(Error::failed("A lifecycle override forbids a change", difference));
+                }
                 Lifecycle::ExistsAndWarnIfChanges => self.warnings.push(difference),
                 _ => {}
             }
@@ -206,13 +264,19 @@ impl Run<'_> {
         self.go_on()?;
 
         // An instance can boot only from a template whose hash matches the stored configuration.
-        let is_index = |file: &&Compared| desired.addon_index.as_ref().is_some_and(|index| index.location == file.location);
+        let is_index = |file: &&Compared| {
+            desired.addon_index.as_ref().is_some_and(|index| index.location == file.location)
+        };
         let (index, files): (Vec<_>, Vec<_>) = files.into_iter().partition(is_index);
         let Survey { store, cloud, world, record, .. } = &mut self.survey;
         record.ledger = record.ledger.including(&desired.machines);
-        tokio::try_join!(write_stale(store, files), async { Ok(store.write_record(record).await?) })?;
+        tokio::try_join!(write_stale(store, files), async {
+            Ok(store.write_record(record).await?)
+        })?;
         let (applied, indexed) = tokio::join!(cloud.apply(&plan, world), write_stale(store, index));
-        applied.map_err(|failures| Error::failed("Cannot build the cluster's groups in AWS", failures))?;
+        applied.map_err(|failures| {
+            Error::failed("Cannot build the cluster's groups in AWS", failures)
+        })?;
         indexed?;
         self.machines = desired.machines;
         Ok(())
@@ -226,16 +290,22 @@ impl Run<'_> {
     async fn roll(&self, roles: &[Role], options: Option<&RollOptions>) -> Result<()> {
         let Some(options) = options else { return Ok(()) };
         let api = self.survey.api(self.options)?;
-        Ok(self.survey.rollout(&api, self.progress, self.stop).roll(roles, options, &self.survey.record.forced).await?)
+        Ok(self
+            .survey
+            .rollout(&api, self.progress, self.stop)
+            .roll(roles, options, &self.survey.record.forced)
+            .await?)
     }
 
     /// Moves the workers' templates to the new version, if the whole control plane now runs it.
     async fn release_workers(&mut self) -> Result<()> {
         let Survey { session, model, groups, record, .. } = &mut self.survey;
         let fleet = Fleet::read(session, model.cluster.name()).await?;
-        record.upgrade = versions::upgrade(record.upgrade.as_ref(), None, &model.kubernetes, groups, &fleet);
+        record.upgrade =
+            versions::upgrade(record.upgrade.as_ref(), None, &model.kubernetes, groups, &fleet);
         if record.upgrade.is_some() {
-            self.progress.step("workers stay on their version until the whole control plane is new");
+            self.progress
+                .step("workers stay on their version until the whole control plane is new");
         } else if self.options.apply.is_some() {
             self.survey.held_back = None;
             self.build_machines().await?;
@@ -245,13 +315,17 @@ impl Run<'_> {
 
     async fn remove_and_prune(&mut self) -> Result<()> {
         let (survey, options) = (&self.survey, self.options);
-        let leaving: Vec<_> = survey.leaving().filter(|group| options.removes(&group.name)).cloned().collect();
+        let leaving: Vec<_> =
+            survey.leaving().filter(|group| options.removes(&group.name)).cloned().collect();
         if !leaving.is_empty() {
             let api = survey.api(options)?;
             let rollout = survey.rollout(&api, self.progress, self.stop);
             let mut roll = options.rolling_update.clone().unwrap_or_default();
             // An updater that skips both has been told not to count on the API.
-            if options.rolling_update.is_none() && options.validate.is_none() && !rollout.api_answers().await {
+            if options.rolling_update.is_none()
+                && options.validate.is_none()
+                && !rollout.api_answers().await
+            {
                 roll.cloud_only = true;
                 self.progress.step("the Kubernetes API does not answer, and this updater skips it: removed groups are not drained");
             }
@@ -264,14 +338,20 @@ impl Run<'_> {
         let plan = survey.prune(&wanted, &leaving);
         self.announce(&plan);
         let Survey { cloud, world, record, .. } = &mut self.survey;
-        cloud.apply(&plan, world).await.map_err(|failures| Error::failed("Cannot remove what is no longer wanted", failures))?;
+        cloud.apply(&plan, world).await.map_err(|failures| {
+            Error::failed("Cannot remove what is no longer wanted", failures)
+        })?;
         record.ledger = Ledger::of(&wanted);
 
         self.go_on()?;
         let Survey { store, removed, groups, .. } = &self.survey;
         for group in removed.iter().filter(|group| options.removes(&group.name)) {
             if !groups.iter().any(|kept| kept.name == group.name && kept.role == group.role) {
-                for file in store.folder.children(&store.layout.node_configs(group.role.lowercase(), &group.name)).await? {
+                for file in store
+                    .folder
+                    .children(&store.layout.node_configs(group.role.lowercase(), &group.name))
+                    .await?
+                {
                     store.folder.delete(&file).await?;
                 }
             }

@@ -21,7 +21,8 @@ fn line(version: &Version) -> (u64, u64) {
 }
 
 fn in_line(release: &Release, text: &str) -> Option<Version> {
-    parse(text).filter(|version| Some(line(version)) == parse(release.kops_version).as_ref().map(line))
+    parse(text)
+        .filter(|version| Some(line(version)) == parse(release.kops_version).as_ref().map(line))
 }
 
 pub(super) fn base_url() -> Option<String> {
@@ -36,7 +37,12 @@ pub(super) fn check_chosen(release: &Release, chosen: &str) -> Result<(), Proble
 }
 
 /// The user's choice; otherwise the pinned patch or the release's, unless a newer one wrote the store.
-pub(super) fn kops_version(release: &Release, chosen: Option<&str>, pinned: &str, last_writer: Option<&str>) -> String {
+pub(super) fn kops_version(
+    release: &Release,
+    chosen: Option<&str>,
+    pinned: &str,
+    last_writer: Option<&str>,
+) -> String {
     let relocated = base_url().and_then(|url| parse(url.trim_end_matches('/').rsplit('/').next()?));
     let usual = in_line(release, pinned).or_else(|| parse(release.kops_version));
     let newest = usual.max(last_writer.and_then(|text| in_line(release, text)));
@@ -61,7 +67,8 @@ pub(super) fn refuse_downgrade(ours: &str, last_writer: Option<&str>) -> Result<
 
 /// A second upgrade on top of an unfinished one would have the control plane skip a minor.
 pub(super) fn unfinished_upgrade(upgrade: Option<&Upgrade>, target: &str) -> Option<Problem> {
-    let (from, target) = (KubernetesVersion::parse(&upgrade?.from).ok()?, KubernetesVersion::parse(target).ok()?);
+    let (from, target) =
+        (KubernetesVersion::parse(&upgrade?.from).ok()?, KubernetesVersion::parse(target).ok()?);
     (target.minor() > from.minor() + 1).then(|| {
         Problem::at("kubernetes_version", format!("is {target}, but part of the control plane still runs {from}. Let a rolling update finish that upgrade first."))
     })
@@ -70,14 +77,27 @@ pub(super) fn unfinished_upgrade(upgrade: Option<&Upgrade>, target: &str) -> Opt
 /// The upgrade that is under way, while any instance that serves the API still runs the old minor.
 ///
 /// `built` is the version that the cluster was last built with.
-pub(super) fn upgrade(recorded: Option<&Upgrade>, built: Option<&str>, target: &KubernetesVersion, groups: &[Group], fleet: &Fleet) -> Option<Upgrade> {
-    let is_older = |text: &&str| KubernetesVersion::parse(text).is_ok_and(|version| version.minor() < target.minor());
+pub(super) fn upgrade(
+    recorded: Option<&Upgrade>,
+    built: Option<&str>,
+    target: &KubernetesVersion,
+    groups: &[Group],
+    fleet: &Fleet,
+) -> Option<Upgrade> {
+    let is_older = |text: &&str| {
+        KubernetesVersion::parse(text).is_ok_and(|version| version.minor() < target.minor())
+    };
     let from = recorded.map(|upgrade| upgrade.from.as_str()).or(built).filter(is_older)?;
     let begins = built.as_ref().is_some_and(is_older);
-    let serving = groups.iter().filter(|group| matches!(group.role, Role::ControlPlane | Role::ApiServer));
+    let serving =
+        groups.iter().filter(|group| matches!(group.role, Role::ControlPlane | Role::ApiServer));
     let instances: BTreeSet<_> = serving
         .flat_map(|group| group.machines(fleet))
-        .filter(|machine| begins || machine.outdated || recorded.is_some_and(|upgrade| upgrade.instances.contains(&machine.id)))
+        .filter(|machine| {
+            begins
+                || machine.outdated
+                || recorded.is_some_and(|upgrade| upgrade.instances.contains(&machine.id))
+        })
         .map(|machine| machine.id.clone())
         .collect();
     (!instances.is_empty()).then(|| Upgrade { from: from.to_owned(), instances })

@@ -240,7 +240,9 @@ impl Buckets {
             let result =
                 wait_out(Duration::from_secs(30), passes, || self.call(&batch[0], send)).await;
             match result {
-                Err(error) if !error.is("NoSuchBucket") => return Err(Error::call(&batch[0], error)),
+                Err(error) if !error.is("NoSuchBucket") => {
+                    return Err(Error::call(&batch[0], error));
+                }
                 _ => {}
             }
         }

@@ -27,7 +27,11 @@ impl ClusterStore {
         Ok(Self { folder: self.folder.clone(), layout: self.layout.of(cluster)? })
     }
 
-    async fn parsed<T, E: Display>(&self, location: &Location, parse: impl FnOnce(&str) -> Result<T, E>) -> Result<Option<T>> {
+    async fn parsed<T, E: Display>(
+        &self,
+        location: &Location,
+        parse: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Result<Option<T>> {
         let Some(object) = self.folder.read(location).await? else { return Ok(None) };
         parse(object.text(location)?).map(Some).map_err(|reason| Error::damaged(location, reason))
     }
@@ -95,7 +99,10 @@ impl ClusterStore {
 
     pub async fn keyset(&self, name: &str) -> Result<Option<Keyset>> {
         for stored_as in [Some(name), pki::legacy_name(name)].into_iter().flatten() {
-            if let Some(keyset) = self.parsed(&self.layout.keyset(stored_as), |text| Keyset::parse(name, text)).await? {
+            if let Some(keyset) = self
+                .parsed(&self.layout.keyset(stored_as), |text| Keyset::parse(name, text))
+                .await?
+            {
                 return Ok(Some(keyset));
             }
         }
@@ -113,7 +120,9 @@ impl ClusterStore {
 
     pub async fn record(&self) -> Result<Record> {
         let location = self.layout.record();
-        self.text(&location).await?.map_or(Ok(Record::default()), |text| Record::parse(&location, &text))
+        self.text(&location)
+            .await?
+            .map_or(Ok(Record::default()), |text| Record::parse(&location, &text))
     }
 
     pub async fn write_record(&self, record: &Record) -> Result<()> {

@@ -29,7 +29,8 @@ impl Folder {
     }
 
     async fn listing(&self) -> Result<Listing> {
-        let list = async { Ok(Arc::new(Mutex::new(self.buckets.list(&self.root, Some(BACKUPS)).await?))) };
+        let list =
+            async { Ok(Arc::new(Mutex::new(self.buckets.list(&self.root, Some(BACKUPS)).await?))) };
         self.etags.get((), list).await
     }
 
@@ -44,7 +45,8 @@ impl Folder {
             return Ok(self.buckets.list(folder, None).await?.into_keys().collect());
         }
         let listing = self.listing().await?;
-        let inside = |location: &&Location| location.within(folder).is_some_and(|path| !path.is_empty());
+        let inside =
+            |location: &&Location| location.within(folder).is_some_and(|path| !path.is_empty());
         Ok(locked(&listing).keys().filter(inside).cloned().collect())
     }
 
@@ -68,16 +70,27 @@ impl Folder {
     }
 
     /// Reads, unless the listing shows that the object holds `likely`.
-    pub async fn read_expecting(&self, location: &Location, likely: &[u8]) -> Result<Option<Object>> {
+    pub async fn read_expecting(
+        &self,
+        location: &Location,
+        likely: &[u8],
+    ) -> Result<Option<Object>> {
         // An ETag is the MD5 of the content, except under KMS, where it then matches nothing.
         let digest = hex::encode(Md5::digest(likely));
         match self.etag(location).await? {
-            Some(etag) if etag.trim_matches('"') == digest => Ok(Some(Object { bytes: likely.into(), etag })),
+            Some(etag) if etag.trim_matches('"') == digest => {
+                Ok(Some(Object { bytes: likely.into(), etag }))
+            }
             _ => self.read(location).await,
         }
     }
 
-    pub async fn write(&self, location: &Location, bytes: &[u8], condition: Condition<'_>) -> Result<()> {
+    pub async fn write(
+        &self,
+        location: &Location,
+        bytes: &[u8],
+        condition: Condition<'_>,
+    ) -> Result<()> {
         let etag = self.buckets.put(location, bytes, condition).await?;
         self.wrote(location, bytes, etag).await
     }
@@ -88,7 +101,10 @@ impl Folder {
     }
 
     async fn wrote(&self, location: &Location, bytes: &[u8], etag: String) -> Result<()> {
-        self.bodies.set((location.clone(), etag.clone()), Some(Object { bytes: bytes.into(), etag: etag.clone() }));
+        self.bodies.set(
+            (location.clone(), etag.clone()),
+            Some(Object { bytes: bytes.into(), etag: etag.clone() }),
+        );
         locked(&self.listing().await?).insert(location.clone(), etag);
         Ok(())
     }

@@ -8,8 +8,17 @@ use crate::spec::Cluster;
 const OURS: &str = "clusteraddons/terraform-provider-kops";
 pub(super) const BACKUPS: &str = "backups";
 const TOP_LEVEL: [&str; 11] = [
-    "config", "cluster.spec", "cluster-completed.spec", "kops-version.txt", "addons", "clusteraddons", "pki", "secrets",
-    "instancegroup", "igconfig", "manifests",
+    "config",
+    "cluster.spec",
+    "cluster-completed.spec",
+    "kops-version.txt",
+    "addons",
+    "clusteraddons",
+    "pki",
+    "secrets",
+    "instancegroup",
+    "igconfig",
+    "manifests",
 ];
 
 #[derive(Debug, Clone)]
@@ -30,7 +39,8 @@ impl Layout {
     /// With the places that the cluster's `config_store` names.
     pub fn of(&self, cluster: &Cluster) -> Result<Self> {
         let places = &cluster.spec.config_store;
-        let named = |url: &str, usual| if url.is_empty() { Ok(usual) } else { Location::parse(url) };
+        let named =
+            |url: &str, usual| if url.is_empty() { Ok(usual) } else { Location::parse(url) };
         let base = named(&places.base, self.root.clone())?;
         Ok(Self {
             root: self.root.clone(),
@@ -100,7 +110,10 @@ impl Layout {
 
     /// Whether an object is the cluster's own. Another store may be nested in its folder.
     pub fn holds(&self, location: &Location, with_backups: bool) -> bool {
-        let paths = [&self.root, &self.base].into_iter().filter_map(|folder| location.within(folder));
-        paths.filter_map(|path| path.split('/').next()).any(|name| TOP_LEVEL.contains(&name) || (with_backups && name == BACKUPS))
+        let paths =
+            [&self.root, &self.base].into_iter().filter_map(|folder| location.within(folder));
+        paths
+            .filter_map(|path| path.split('/').next())
+            .any(|name| TOP_LEVEL.contains(&name) || (with_backups && name == BACKUPS))
     }
 }

@@ -47,9 +47,12 @@ pub struct Upgrade {
 
 impl Record {
     pub(super) fn parse(location: &Location, text: &str) -> Result<Self> {
-        let document: Value = serde_json::from_str(text).map_err(|error| Error::damaged(location, error))?;
+        let document: Value =
+            serde_json::from_str(text).map_err(|error| Error::damaged(location, error))?;
         match document["format"].as_u64() {
-            Some(FORMAT) => serde_json::from_value(document).map_err(|error| Error::damaged(location, error)),
+            Some(FORMAT) => {
+                serde_json::from_value(document).map_err(|error| Error::damaged(location, error))
+            }
             Some(format) if format > FORMAT => Err(Error::NewerFormat(location.clone())),
             _ => Err(Error::damaged(location, "it has no format number")),
         }
