@@ -5,7 +5,6 @@ use jiff::Timestamp;
 use super::error::refuse;
 use super::intents::Planned;
 use super::{ClusterDefinition, Error, Intent, Message, Operations, Result, secrets, versions};
-use crate::release::Release;
 use crate::spec::stored::{Previous, as_configured, for_store};
 use crate::spec::{Cluster, Metadata, complete, v1alpha2, validate};
 use crate::store::ClusterStore;
@@ -133,7 +132,7 @@ impl Operations {
         );
         let store = store.of(&cluster)?;
 
-        let release = Release::for_kubernetes(&cluster.spec.kubernetes_version)?;
+        let release = cluster.release()?;
         facts.kops_version = release.kops_version.to_owned();
         let mut problems: Vec<_> = wanted
             .kops_version

@@ -10,7 +10,7 @@ use crate::aws::{Lookups, hosted_zones};
 use crate::facts::{Facts, Image, MachineType};
 use crate::model::{Model, names};
 use crate::problem::Problem;
-use crate::release::{KubernetesVersion, Release};
+use crate::release::KubernetesVersion;
 use crate::spec::{Cluster, InstanceGroup, Role, complete, validate};
 use crate::store::Location;
 
@@ -79,7 +79,7 @@ impl Operations {
         pinned: &Images,
     ) -> Result<(Model, BTreeMap<String, Vec<Problem>>)> {
         let stored = &definition.cluster;
-        let release = Release::for_kubernetes(&stored.spec.kubernetes_version)?;
+        let release = stored.release()?;
         let lookups = self.lookups(stored).await?;
         let (facts, machine_types, images, instance_profile_roles) = tokio::try_join!(
             self.cluster_facts(stored),

@@ -7,7 +7,6 @@ use super::error::refuse;
 use super::intents::Planned;
 use super::{ClusterDefinition, Intent, Message, Operations, Result, path_segment};
 use crate::blueprint::node::check_user_data;
-use crate::release::Release;
 use crate::spec::queries::CLUSTER_LABEL;
 use crate::spec::{Cluster, InstanceGroup, v1alpha2, validate};
 use crate::store::ClusterStore;
@@ -106,7 +105,7 @@ impl Operations {
         let owner = format!("cluster {}", cluster.name());
         let completion = async {
             let kops_version =
-                Release::for_kubernetes(&cluster.spec.kubernetes_version)?.kops_version;
+                cluster.release()?.kops_version;
             let (pins, definition) =
                 (store.record().await?.pins, ClusterDefinition { cluster, ..Default::default() });
             self.complete(&definition, slice::from_ref(group), kops_version, &pins.images).await

@@ -16,7 +16,6 @@ use crate::blueprint::{cloud, node};
 use crate::model::Model;
 use crate::pki::Secret;
 use crate::reconcile::{self, Lifecycles, Plan, Policy, World};
-use crate::release::Release;
 use crate::resources::Resource;
 use crate::spec::{Cluster, InstanceGroup, Map, Role};
 use crate::store::{ClusterStore, Pins, Record};
@@ -174,7 +173,7 @@ impl Operations {
         pins: &Pins,
         last_writer: Option<&str>,
     ) -> Result<Model> {
-        let release = Release::for_kubernetes(&definition.cluster.spec.kubernetes_version)?;
+        let release = definition.cluster.release()?;
         let kops_version = versions::kops_version(
             release,
             definition.kops_version.as_deref(),
