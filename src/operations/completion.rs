@@ -152,10 +152,8 @@ async fn machine_types(
     groups: &[InstanceGroup],
 ) -> Result<BTreeMap<String, MachineType>> {
     let undecided = groups.iter().filter(|group| group.spec.machine_type.is_empty());
-    let candidates: BTreeSet<&str> = undecided
-        .flat_map(complete::machine_type_candidates)
-        .copied()
-        .collect();
+    let candidates: BTreeSet<&str> =
+        undecided.flat_map(complete::machine_type_candidates).copied().collect();
     let names = groups
         .iter()
         .flat_map(InstanceGroup::machine_types)

@@ -104,8 +104,7 @@ impl Operations {
         refuse(validate::group(group))?;
         let owner = format!("cluster {}", cluster.name());
         let completion = async {
-            let kops_version =
-                cluster.release()?.kops_version;
+            let kops_version = cluster.release()?.kops_version;
             let (pins, definition) =
                 (store.record().await?.pins, ClusterDefinition { cluster, ..Default::default() });
             self.complete(&definition, slice::from_ref(group), kops_version, &pins.images).await

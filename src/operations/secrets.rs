@@ -60,7 +60,8 @@ pub(super) async fn check(
         .secrets
         .docker_config
         .as_ref()
-        .filter(|text| *text != UNCHANGED).is_some_and(|text| serde_json::from_str::<serde_json::Value>(text).is_err())
+        .filter(|text| *text != UNCHANGED)
+        .is_some_and(|text| serde_json::from_str::<serde_json::Value>(text).is_err())
     {
         problems.push(Problem::at(
             "secrets.docker_config",

@@ -7,4 +7,5 @@ mod instance_metadata;
 mod mistakes;
 mod provider;
 mod recorded_clusters;
+mod rolling;
 mod sandbox;
