@@ -1,17 +1,27 @@
-//! Finding a cluster's zone in Route 53, without listing the account's.
+//! A cluster's zone in Route 53: found without listing the account's, or made if it is private.
+
+use std::time::Duration;
 
 use aws_sdk_route53::types as route53;
 
 use super::lookups::none_on;
-use super::{Error, Result, Session};
+use super::{Error, Result, Session, wait_out};
 use crate::facts::HostedZone;
+use crate::spec::Cluster;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub struct Query {
+pub(super) struct Query {
     /// An id, a name, or empty for the closest zone above the cluster's name.
     pub dns_zone: String,
     pub cluster: String,
     pub private: bool,
+}
+
+impl Query {
+    pub fn of(cluster: &Cluster) -> Self {
+        let (dns_zone, private) = (cluster.spec.dns_zone.clone(), cluster.uses_private_dns());
+        Self { dns_zone, cluster: cluster.name().to_owned(), private }
+    }
 }
 
 pub(super) async fn find(session: &Session, query: &Query) -> Result<Option<HostedZone>> {
@@ -48,6 +58,20 @@ pub(super) async fn find(session: &Session, query: &Query) -> Result<Option<Host
         }
     }
     Ok(None)
+}
+
+pub(super) async fn create_private(session: &Session, name: &str, vpc_id: &str) -> Result<()> {
+    let vpc = route53::Vpc::builder().vpc_id(vpc_id).vpc_region(session.region().into()).build();
+    let request = session.route53().create_hosted_zone().name(name).vpc(vpc);
+    let request = request.hosted_zone_config(route53::HostedZoneConfig::builder().private_zone(true).build());
+    let request = request.caller_reference(format!("{vpc_id}-{:x}", fastrand::u64(..)));
+    // Route 53 may not know a new VPC yet.
+    let send = || async { Ok(request.clone().send().await?) };
+    match wait_out(Duration::from_secs(60), |error| error.is("InvalidVPCId"), send).await {
+        // An earlier try, whose reply was lost, has made it.
+        Err(error) if error.is("HostedZoneAlreadyExists") => Ok(()),
+        result => result.map(drop),
+    }
 }
 
 /// `names` is a name followed by its parents.

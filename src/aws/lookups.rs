@@ -13,6 +13,7 @@ use crate::facts::{Architecture, HostedZone, Image, MachineType, Subnet, Vpc};
 use crate::memo::Memo;
 use crate::model::image_source::ImageSource;
 use crate::resources::ownership_tag;
+use crate::spec::Cluster;
 
 /// EC2 takes at most 200 values in the filters of one call.
 const FILTER_VALUES: usize = 100;
@@ -60,8 +61,16 @@ impl Lookups {
         self.vpcs.get((id.to_owned(), cluster.to_owned()), ask).await
     }
 
-    pub async fn hosted_zone(&self, query: &hosted_zones::Query) -> Result<Option<HostedZone>> {
-        self.hosted_zones.get(query.clone(), hosted_zones::find(&self.session, query)).await
+    pub async fn hosted_zone(&self, cluster: &Cluster) -> Result<Option<HostedZone>> {
+        let query = hosted_zones::Query::of(cluster);
+        self.hosted_zones.get(query.clone(), hosted_zones::find(&self.session, &query)).await
+    }
+
+    /// Makes the zone that `dns_zone` names. It outlives the cluster, as in kOps.
+    pub async fn create_private_zone(&self, cluster: &Cluster, vpc_id: &str) -> Result<()> {
+        hosted_zones::create_private(&self.session, &cluster.spec.dns_zone, vpc_id).await?;
+        self.hosted_zones.forget(&hosted_zones::Query::of(cluster));
+        Ok(())
     }
 
     pub async fn machine_types(

@@ -3,7 +3,7 @@
 mod credentials;
 mod error;
 pub mod fleet;
-pub mod hosted_zones;
+mod hosted_zones;
 pub mod instances;
 pub mod kinds;
 mod lookups;

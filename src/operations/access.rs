@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
-use super::survey::{Specs, Survey};
+use super::survey::Survey;
 use super::{Error, Operations, Result, Status, UpdateOptions};
 use crate::aws::kinds::Depth;
 use crate::blueprint::cloud;
@@ -61,9 +61,7 @@ impl Operations {
     }
 
     async fn survey_as_built(&self, name: &str) -> Result<Survey> {
-        let (store, cluster) = self.existing(name).await?;
-        let specs = Specs::read(&store, cluster).await?;
-        self.survey(store, specs, None, Depth::Wanted, &CancellationToken::new()).await
+        self.survey_stored(name, None, Depth::Wanted, &CancellationToken::new()).await
     }
 }
 

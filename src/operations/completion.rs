@@ -6,7 +6,7 @@ use futures::future::{OptionFuture, try_join_all};
 
 use super::error::{lines, refuse};
 use super::{ClusterDefinition, Error, Operations, Result, region_of, versions};
-use crate::aws::{Lookups, hosted_zones};
+use crate::aws::Lookups;
 use crate::facts::{Facts, Image, MachineType};
 use crate::model::{Model, names};
 use crate::problem::Problem;
@@ -22,11 +22,6 @@ impl Operations {
         let ((connection, buckets), lookups) =
             (self.backend().await?, self.lookups(cluster).await?);
         let spec = &cluster.spec;
-        let zone_query = hosted_zones::Query {
-            dns_zone: spec.dns_zone.clone(),
-            cluster: cluster.name().to_owned(),
-            private: cluster.uses_private_dns(),
-        };
         let discovery = spec
             .service_account_issuer_discovery
             .as_ref()
@@ -40,7 +35,7 @@ impl Operations {
                     .then(|| lookups.vpc(&spec.networking.network_id, cluster.name()))
             ),
             OptionFuture::from(
-                cluster.publishes_dns_records().then(|| lookups.hosted_zone(&zone_query))
+                cluster.publishes_dns_records().then(|| lookups.hosted_zone(cluster))
             ),
             OptionFuture::from(discovery.as_ref().map(|location| buckets.region(location))),
         );

@@ -7,15 +7,15 @@ use tokio_util::sync::CancellationToken;
 
 use super::error::lines;
 use super::files::{Compared, write_stale};
-use super::survey::{Specs, Survey};
+use super::survey::Survey;
 use super::{Error, Message, Operations, Report, Result, UpdateOptions, versions};
 use crate::aws::fleet::Fleet;
 use crate::aws::kinds::Depth;
-use crate::blueprint::node;
+use crate::blueprint::{cloud, node};
 use crate::problem::Problem;
 use crate::progress::Progress;
 use crate::reconcile::{Ledger, Lifecycle, Plan};
-use crate::resources::Resource;
+use crate::resources::{Kind, Resource};
 use crate::rollout::RollOptions;
 use crate::spec::Role;
 use crate::store::Lease;
@@ -42,11 +42,14 @@ impl Operations {
         let progress = &Progress::open(name, options.log_file.as_deref())
             .map_err(|error| Problem::at("log_file", format!("cannot be opened: {error}")))?;
         let outcome = self.exclusively(name, options.lock_timeout, stop, |stop| async move {
-            let (store, cluster) = self.existing(name).await?;
-            let specs = Specs::read(&store, cluster).await?;
             progress.step("reading AWS and the state store");
-            let survey =
-                self.survey(store, specs, options.apply.as_ref(), Depth::Leftovers, &stop).await?;
+            let look = || self.survey_stored(name, options.apply.as_ref(), Depth::Leftovers, &stop);
+            let mut survey = look().await?;
+            if let (Some(zone), Some(_)) = (cloud::zone_to_create(&survey.model), &options.apply) {
+                progress.step(format_args!("create the private zone {zone}"));
+                self.create_private_zone(&mut survey).await?;
+                survey = look().await?;
+            }
             Run {
                 survey,
                 options,
@@ -66,6 +69,15 @@ impl Operations {
             }
         }
         outcome
+    }
+
+    /// The zone needs the VPC, and the cluster's policies and records need the zone's id.
+    async fn create_private_zone(&self, survey: &mut Survey) -> Result<()> {
+        let vpc: Vec<_> = survey.infrastructure.iter().filter(|resource| resource.kind() == Kind::Vpc).cloned().collect();
+        let plan = survey.diff(&vpc)?;
+        survey.cloud.apply(&plan, &mut survey.world).await.map_err(|failures| Error::failed("Cannot build the cluster in AWS", failures))?;
+        let cluster = &survey.model.cluster;
+        Ok(self.lookups(cluster).await?.create_private_zone(cluster, &survey.outputs().vpc_id).await?)
     }
 
     /// Does `work` as the cluster's only writer, on a fresh listing of its store.
