@@ -63,7 +63,8 @@ pub(super) async fn find(session: &Session, query: &Query) -> Result<Option<Host
 pub(super) async fn create_private(session: &Session, name: &str, vpc_id: &str) -> Result<()> {
     let vpc = route53::Vpc::builder().vpc_id(vpc_id).vpc_region(session.region().into()).build();
     let request = session.route53().create_hosted_zone().name(name).vpc(vpc);
-    let request = request.hosted_zone_config(route53::HostedZoneConfig::builder().private_zone(true).build());
+    let request =
+        request.hosted_zone_config(route53::HostedZoneConfig::builder().private_zone(true).build());
     let request = request.caller_reference(format!("{vpc_id}-{:x}", fastrand::u64(..)));
     // Route 53 may not know a new VPC yet.
     let send = || async { Ok(request.clone().send().await?) };

@@ -41,7 +41,11 @@ impl Operations {
             }
         };
         self.0.intents.with(cluster, |plan| plan.groups.insert(name.to_owned(), planned));
-        Ok(Vec::new())
+        let warnings = match &intent {
+            Intent::Create(wanted) | Intent::Update { wanted, .. } => validate::group_warnings(wanted),
+            _ => Vec::new(),
+        };
+        Ok(warnings.iter().map(|problem| Message::new(format!("Instance group {name}"), problem.to_string())).collect())
     }
 
     pub async fn write_group(

@@ -78,7 +78,13 @@ impl Operations {
             .map_err(|error| error.in_spec_of(&owner))
     }
 
-    pub(super) async fn survey_stored(&self, name: &str, apply: Option<&ApplyOptions>, depth: Depth, stop: &CancellationToken) -> Result<Survey> {
+    pub(super) async fn survey_stored(
+        &self,
+        name: &str,
+        apply: Option<&ApplyOptions>,
+        depth: Depth,
+        stop: &CancellationToken,
+    ) -> Result<Survey> {
         let (store, cluster) = self.existing(name).await?;
         let specs = Specs::read(&store, cluster).await?;
         self.survey(store, specs, apply, depth, stop).await

@@ -73,11 +73,24 @@ impl Operations {
 
     /// The zone needs the VPC, and the cluster's policies and records need the zone's id.
     async fn create_private_zone(&self, survey: &mut Survey) -> Result<()> {
-        let vpc: Vec<_> = survey.infrastructure.iter().filter(|resource| resource.kind() == Kind::Vpc).cloned().collect();
+        let vpc: Vec<_> = survey
+            .infrastructure
+            .iter()
+            .filter(|resource| resource.kind() == Kind::Vpc)
+            .cloned()
+            .collect();
         let plan = survey.diff(&vpc)?;
-        survey.cloud.apply(&plan, &mut survey.world).await.map_err(|failures| Error::failed("Cannot build the cluster in AWS", failures))?;
+        survey
+            .cloud
+            .apply(&plan, &mut survey.world)
+            .await
+            .map_err(|failures| Error::failed("Cannot build the cluster in AWS", failures))?;
         let cluster = &survey.model.cluster;
-        Ok(self.lookups(cluster).await?.create_private_zone(cluster, &survey.outputs().vpc_id).await?)
+        Ok(self
+            .lookups(cluster)
+            .await?
+            .create_private_zone(cluster, &survey.outputs().vpc_id)
+            .await?)
     }
 
     /// Does `work` as the cluster's only writer, on a fresh listing of its store.

@@ -132,6 +132,11 @@ impl Keyset {
         self.certificate.to_pem()
     }
 
+    /// In PEM.
+    pub fn primary_key(&self) -> String {
+        self.private_key.to_pem()
+    }
+
     /// Every trusted certificate in PEM, oldest first.
     pub fn certificates(&self) -> String {
         self.trusted().map(Certificate::to_pem).collect()
