@@ -42,10 +42,15 @@ impl Operations {
         };
         self.0.intents.with(cluster, |plan| plan.groups.insert(name.to_owned(), planned));
         let warnings = match &intent {
-            Intent::Create(wanted) | Intent::Update { wanted, .. } => validate::group_warnings(wanted),
+            Intent::Create(wanted) | Intent::Update { wanted, .. } => {
+                validate::group_warnings(wanted)
+            }
             _ => Vec::new(),
         };
-        Ok(warnings.iter().map(|problem| Message::new(format!("Instance group {name}"), problem.to_string())).collect())
+        Ok(warnings
+            .iter()
+            .map(|problem| Message::new(format!("Instance group {name}"), problem.to_string()))
+            .collect())
     }
 
     pub async fn write_group(

@@ -152,11 +152,17 @@ pub(super) async fn read(store: &ClusterStore, configured: &Secrets) -> Result<S
     });
     let mut stored = try_join_all(each.collect::<Vec<_>>()).await?.into_iter();
     let mut next = || stored.next().flatten();
-    let mut secrets = Secrets { docker_config: next(), encryption_config: next(), cilium_password: next(), ..configured.clone() };
+    let mut secrets = Secrets {
+        docker_config: next(),
+        encryption_config: next(),
+        cilium_password: next(),
+        ..configured.clone()
+    };
     // The authority's key is read only where a data source asks for it, with an empty certificate.
     if configured.ca_certificate.as_deref() == Some("") {
         let authority = store.keyset(CLUSTER_CA).await?;
-        (secrets.ca_certificate, secrets.ca_key) = authority.map(|keyset| (keyset.primary_certificate(), keyset.primary_key())).unzip();
+        (secrets.ca_certificate, secrets.ca_key) =
+            authority.map(|keyset| (keyset.primary_certificate(), keyset.primary_key())).unzip();
     }
     Ok(secrets)
 }
