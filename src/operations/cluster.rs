@@ -130,6 +130,8 @@ impl Operations {
             &cluster.metadata,
             stored.as_ref().map(|stored| (&stored.metadata, stored.spec != cluster.spec)),
         );
+        // Only this has the ranges that were assigned earlier, which a new subnet may overlap.
+        refuse(validate::cluster_in_account(&cluster, &facts))?;
         let store = store.of(&cluster)?;
 
         let release = cluster.release()?;
