@@ -4,24 +4,7 @@ use super::{Model, disks};
 use crate::resources::Disk;
 use crate::spec::{InstanceGroup, Role, SubnetType};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct RootVolume {
-    /// In GiB.
-    pub size: i32,
-    pub kind: String,
-    pub iops: Option<i32>,
-    pub throughput: Option<i32>,
-    pub encrypted: bool,
-    pub key: Option<String>,
-}
-
 impl Model {
-    pub fn root_volume(&self, group: &InstanceGroup) -> RootVolume {
-        let Disk { size_gib, volume_type, iops, throughput, encrypted, kms_key } =
-            self.root_disk(group);
-        RootVolume { size: size_gib, kind: volume_type, iops, throughput, encrypted, key: kms_key }
-    }
-
     pub fn root_disk(&self, group: &InstanceGroup) -> Disk {
         let root = group.spec.root_volume.clone().unwrap_or_default();
         let default_size = match group.spec.role {

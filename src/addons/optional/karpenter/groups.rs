@@ -57,15 +57,15 @@ fn root_device(model: &Model, group: &InstanceGroup) -> Result<Value, Problem> {
     let image = model.facts.images.get(&group.spec.image).ok_or_else(|| {
         refusal(group, format!("has the image {:?}, which was not found", group.spec.image))
     })?;
-    let volume = model.root_volume(group);
+    let volume = model.root_disk(group);
     let ebs = json!({
         "deleteOnTermination": true,
         "encrypted": volume.encrypted,
-        "kmsKeyID": volume.key,
+        "kmsKeyID": volume.kms_key,
         "iops": volume.iops,
         "throughput": volume.throughput,
-        "volumeSize": format!("{}Gi", volume.size),
-        "volumeType": volume.kind,
+        "volumeSize": format!("{}Gi", volume.size_gib),
+        "volumeType": volume.volume_type,
     });
     Ok(json!({"deviceName": image.root_device_name, "ebs": without_nulls(ebs), "rootVolume": true}))
 }
