@@ -170,7 +170,9 @@ impl<K: Kind> Configurable for SpecResource<K> {
 #[async_trait]
 impl<K: Kind> Resource for SpecResource<K> {
     fn upgrade(&self, stored: Value) -> Value {
-        let mut state = migration::reshape(stored, &self.schema.r#type);
+        // A revision of 0 is a real one, and a state with none would pass for an import.
+        let revision = stored.get("revision").as_integer().unwrap_or(1);
+        let mut state = migration::reshape(stored, &self.schema.r#type).with("revision", revision);
         K::upgrade_own(&mut state);
         state
     }
