@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::release::Release;
+
 /// A map holds only what was found: a name that AWS does not know is absent.
 #[derive(Debug, Clone, Default)]
 pub struct Facts {
@@ -12,6 +14,8 @@ pub struct Facts {
     pub region: String,
     /// The kOps release whose programs the nodes run, such as `1.36.2`.
     pub kops_version: String,
+    /// The line that the cluster is leaving, while any of its instances may still run it.
+    pub outgoing_release: Option<&'static Release>,
     /// `KOPS_BASE_URL`, where the kOps programs and images have been relocated.
     pub kops_base_url: Option<String>,
     /// The availability zones of the region.

@@ -10,7 +10,7 @@ impl Model {
 
     /// The tag of kOps's own images. A tag cannot hold the `+` of a build's version.
     pub fn kops_image_tag(&self) -> String {
-        self.facts.kops_version.replace('+', "-")
+        self.release.node.image_tag.unwrap_or(&self.facts.kops_version).replace('+', "-")
     }
 
     /// One of kOps's own images, such as `kops-controller`, before [`Self::image`] mirrors it.

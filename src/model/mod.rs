@@ -39,6 +39,11 @@ pub struct File {
 }
 
 impl Model {
+    /// The lines whose programs may be running: two during an upgrade from one to the next.
+    pub fn running_releases(&self) -> impl Iterator<Item = &'static Release> + use<> {
+        self.facts.outgoing_release.into_iter().chain([self.release])
+    }
+
     /// A file at `path` under the cluster's base in the state store.
     pub fn file(&self, path: &str, content: String) -> File {
         let base = self.cluster.spec.config_store.base.trim_end_matches('/');

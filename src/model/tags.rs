@@ -45,7 +45,9 @@ impl Model {
         }
         let labels = self.node_labels(group).into_iter();
         tags.extend(labels.map(|(key, value)| (format!("{NODE_TEMPLATE}/label/{key}"), value)));
-        tags.extend(group.spec.taints.iter().filter_map(|taint| taint_tag(taint)));
+        let all = self.release.capabilities.full_instance_tags;
+        let taints = group.spec.taints.iter().filter(|taint| all || taint.contains('='));
+        tags.extend(taints.filter_map(|taint| taint_tag(taint)));
         tags.extend(role_tags(group.spec.role));
         tags.insert(GROUP_LABEL.to_owned(), group.name().to_owned());
         tags

@@ -1,14 +1,20 @@
 //! What differs from one kOps release line to the next, as data.
 
+pub mod capabilities;
 pub mod components;
 pub mod networks;
 pub mod node;
 pub mod optional_addons;
+pub mod permissions;
+pub mod settings;
+mod steps;
 pub mod system_addons;
 mod version;
 
+use std::fmt;
 use std::ops::RangeInclusive;
 
+pub use steps::{ByMinor, ByPatch};
 pub use version::KubernetesVersion;
 
 use crate::problem::Problem;
@@ -18,8 +24,11 @@ pub struct Release {
     /// The patch that nodes run unless another is asked for.
     pub kops_version: &'static str,
     pub kubernetes_minors: RangeInclusive<u64>,
+    pub capabilities: capabilities::Capabilities,
+    pub lacking: &'static [settings::Lacking],
     pub components: components::Components,
     pub node: node::Node,
+    pub permissions: permissions::Permissions,
     pub networks: networks::Networks,
     pub system_addons: system_addons::SystemAddons,
     pub optional_addons: optional_addons::OptionalAddons,
@@ -28,8 +37,11 @@ pub struct Release {
 pub static KOPS_1_36: Release = Release {
     kops_version: "1.36.2",
     kubernetes_minors: 31..=36,
+    capabilities: capabilities::KOPS_1_36,
+    lacking: settings::KOPS_1_36,
     components: components::KOPS_1_36,
     node: node::KOPS_1_36,
+    permissions: permissions::KOPS_1_36,
     networks: networks::KOPS_1_36,
     system_addons: system_addons::KOPS_1_36,
     optional_addons: optional_addons::KOPS_1_36,
@@ -38,8 +50,11 @@ pub static KOPS_1_36: Release = Release {
 pub static KOPS_1_31: Release = Release {
     kops_version: "1.31.0",
     kubernetes_minors: 25..=30,
-    components: components::KOPS_1_36,
-    node: node::KOPS_1_36,
+    capabilities: capabilities::KOPS_1_31,
+    lacking: settings::KOPS_1_31,
+    components: components::KOPS_1_31,
+    node: node::KOPS_1_31,
+    permissions: permissions::KOPS_1_31,
 
     networks: networks::KOPS_1_36,
     system_addons: system_addons::KOPS_1_36,
@@ -50,6 +65,11 @@ pub static KOPS_1_31: Release = Release {
 pub static LINES: [&Release; 2] = [&KOPS_1_31, &KOPS_1_36];
 
 impl Release {
+    /// `path` is spelled as in [`settings::Lacking`].
+    pub fn lacks(&self, path: &str) -> bool {
+        self.lacking.iter().any(|lacking| lacking.paths.contains(&path))
+    }
+
     /// The line for the text of `kubernetes_version`. Only the minor counts.
     pub fn for_kubernetes(text: &str) -> Result<&'static Self, Problem> {
         let version = KubernetesVersion::parse(text)?;
@@ -67,5 +87,12 @@ impl Release {
                 ),
             )
         })
+    }
+}
+
+impl fmt::Display for Release {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (oldest, newest) = (self.kubernetes_minors.start(), self.kubernetes_minors.end());
+        write!(f, "Kubernetes 1.{oldest} to 1.{newest} (kOps {})", self.kops_version)
     }
 }

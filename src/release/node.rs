@@ -3,31 +3,74 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use semver::Version;
+
+use super::ByMinor;
 use crate::facts::Architecture;
 
 #[derive(Debug)]
 pub struct Node {
-    /// The release of the ECR credential provider, unless the cluster names another location.
-    pub credential_provider: &'static str,
-    /// Each version with the first Kubernetes minor that gets it, newest first.
-    pub cni_plugins: &'static [(u64, &'static str)],
+    /// The tag of kOps's own images, where it does not follow the version of its programs.
+    pub image_tag: Option<&'static str>,
+    /// The release of the ECR credential provider. Without one, the kubelet does its job.
+    pub credential_provider: ByMinor<Option<&'static str>>,
+    pub cni_plugins: ByMinor<&'static str>,
+    /// Where this kOps takes the CNI plugins from, if that is no longer their publisher's folder.
+    /// A file repository that it has filled holds them under this path.
+    pub former_cni_folder: Option<&'static str>,
     pub nerdctl: &'static str,
     pub crictl: &'static str,
     pub etcd_manager_image: &'static str,
-    /// The newest patch of each minor. It runs in place of the earlier ones.
-    pub etcd_versions: &'static [semver::Version],
+    pub etcd_clusters: &'static [&'static str],
+    pub etcd_versions: &'static [Etcd],
     /// The archives under `KOPS_BASE_URL` that a control plane loads in place of pulling.
     pub control_plane_archives: &'static [&'static str],
     /// Instances in a warm pool pull the images that begin with one of these.
     pub warm_pool_images: &'static [&'static str],
 }
 
+/// The newest patch of a minor of etcd. It runs in place of the earlier ones.
+#[derive(Debug)]
+pub struct Etcd {
+    pub newest: Version,
+    pub image: &'static str,
+    /// The earlier patches that etcd-manager knows, if it does not know them all.
+    known_patches: Option<&'static [u64]>,
+}
+
+impl Etcd {
+    pub fn earlier(&self) -> impl Iterator<Item = Version> {
+        let Version { major, minor, patch, .. } = self.newest;
+        let is_known = |patch: &u64| self.known_patches.is_none_or(|known| known.contains(patch));
+        (0..patch).filter(is_known).map(move |patch| Version::new(major, minor, patch))
+    }
+
+    /// Oldest first.
+    pub fn all(&self) -> impl Iterator<Item = Version> {
+        self.earlier().chain([self.newest.clone()])
+    }
+}
+
+const WARM_POOL_IMAGES: &[&str] = &[
+    "registry.k8s.io/kube-proxy:",
+    "registry.k8s.io/provider-aws/",
+    "registry.k8s.io/sig-storage/csi-node-driver-registrar:",
+    "registry.k8s.io/sig-storage/livenessprobe:",
+    "quay.io/calico/",
+    "quay.io/cilium/",
+    "quay.io/coreos/flannel:",
+    "quay.io/weaveworks/",
+];
+
 pub const KOPS_1_36: Node = Node {
-    credential_provider: "1.31.7",
-    cni_plugins: &[(32, "1.6.2"), (0, "1.5.1")],
+    image_tag: None,
+    credential_provider: ByMinor(Some("1.31.7"), &[]),
+    cni_plugins: ByMinor("1.5.1", &[(32, "1.6.2")]),
+    former_cni_folder: None,
     nerdctl: "1.7.4",
     crictl: "1.29.0",
     etcd_manager_image: "registry.k8s.io/etcd-manager/etcd-manager-slim:v3.0.20260707",
+    etcd_clusters: &["main", "events", "leases", "cilium"],
     etcd_versions: &ETCD_1_36,
     control_plane_archives: &[
         "kops-utils-cp",
@@ -36,20 +79,53 @@ pub const KOPS_1_36: Node = Node {
         "dns-controller",
         "kube-apiserver-healthcheck",
     ],
-    warm_pool_images: &[
-        "registry.k8s.io/kube-proxy:",
-        "registry.k8s.io/provider-aws/",
-        "registry.k8s.io/sig-storage/csi-node-driver-registrar:",
-        "registry.k8s.io/sig-storage/livenessprobe:",
-        "quay.io/calico/",
-        "quay.io/cilium/",
-        "quay.io/coreos/flannel:",
-        "quay.io/weaveworks/",
-    ],
+    warm_pool_images: WARM_POOL_IMAGES,
 };
 
-static ETCD_1_36: [semver::Version; 2] =
-    [semver::Version::new(3, 5, 31), semver::Version::new(3, 6, 12)];
+static ETCD_1_36: [Etcd; 2] = [
+    Etcd {
+        newest: Version::new(3, 5, 31),
+        image: "registry.k8s.io/etcd:v3.5.31",
+        known_patches: None,
+    },
+    Etcd {
+        newest: Version::new(3, 6, 12),
+        image: "registry.k8s.io/etcd:v3.6.12",
+        known_patches: None,
+    },
+];
+
+pub const KOPS_1_31: Node = Node {
+    image_tag: Some("1.31.0"),
+    credential_provider: ByMinor(None, &[(27, Some("1.27.1"))]),
+    cni_plugins: ByMinor("0.9.1", &[(27, "1.2.0")]),
+    former_cni_folder: Some("https://storage.googleapis.com/k8s-artifacts-cni/release/v{version}"),
+    nerdctl: "1.7.4",
+    crictl: "1.29.0",
+    etcd_manager_image: "registry.k8s.io/etcd-manager/etcd-manager-slim:v3.0.20241012",
+    etcd_clusters: &["main", "events", "cilium"],
+    etcd_versions: &ETCD_1_31,
+    control_plane_archives: &[
+        "kops-utils-cp",
+        "kops-controller",
+        "dns-controller",
+        "kube-apiserver-healthcheck",
+    ],
+    warm_pool_images: WARM_POOL_IMAGES,
+};
+
+static ETCD_1_31: [Etcd; 2] = [
+    Etcd {
+        newest: Version::new(3, 4, 13),
+        image: "registry.k8s.io/etcd:3.4.13-0",
+        known_patches: Some(&[3]),
+    },
+    Etcd {
+        newest: Version::new(3, 5, 13),
+        image: "registry.k8s.io/etcd:3.5.13-0",
+        known_patches: Some(&[0, 1, 3, 4, 6, 7, 9]),
+    },
+];
 
 /// Something that nodes download from its publisher.
 #[derive(Debug, Clone, Copy)]

@@ -82,8 +82,10 @@ pub struct LaunchTemplate {
     pub tenancy: Option<String>,
     pub spot: Option<Spot>,
     pub user_data: UserData,
-    /// For the template itself, and for the instances, volumes and interfaces launched from it.
+    /// For the template itself, and for the instances and volumes launched from it.
     pub tags: Tags,
+    /// Whether network interfaces get them too. It makes no new version on its own.
+    pub tags_interfaces: bool,
 }
 
 /// Its desired capacity belongs to the autoscaler, and it always follows the template's latest version.

@@ -8,7 +8,8 @@ use super::unset::OrSet;
 use super::{Cluster, ClusterSubnetSpec, DnsType, NetworkingSpec, SubnetType};
 use crate::facts::Facts;
 use crate::problem::{Path, Problem};
-use crate::release::{KOPS_1_36, Release};
+use crate::release::Release;
+use crate::release::components::STABLE_KUBERNETES;
 
 /// The version that stands for the one which kOps recommends.
 pub(super) const STABLE: &str = "stable";
@@ -17,7 +18,7 @@ impl Cluster {
     /// The version as it will be stored for a new cluster.
     pub fn kubernetes_version_or_stable(&self) -> &str {
         match self.spec.kubernetes_version.as_str() {
-            "" | STABLE => KOPS_1_36.components.stable_kubernetes,
+            "" | STABLE => STABLE_KUBERNETES,
             version => version,
         }
     }

@@ -5,6 +5,7 @@ pub mod complete;
 #[cfg(test)]
 mod examples;
 mod labels;
+mod lacking;
 pub mod manifest;
 pub mod mirrors;
 pub mod queries;

@@ -100,7 +100,8 @@ impl Cluster {
     }
 
     pub fn uses_load_balancer_for_kops_controller(&self) -> bool {
-        self.uses_none_dns() || (self.uses_gossip() && self.uses_network_load_balancer())
+        let can = || self.release().is_ok_and(|it| it.capabilities.controller_server_name);
+        self.uses_none_dns() || (self.uses_gossip() && self.uses_network_load_balancer() && can())
     }
 
     /// Whether workers get their configuration from kops-controller, and not from the state store.

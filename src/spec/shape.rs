@@ -86,6 +86,10 @@ macro_rules! flags {
 }
 
 impl Field {
+    pub fn is_unset(&self, value: &Value) -> bool {
+        value.is_null() || value == "" || (value == false && matches!(self.shape, Shape::Bool))
+    }
+
     pub const fn new(
         ident: &'static str,
         json: &'static str,

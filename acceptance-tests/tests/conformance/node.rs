@@ -9,8 +9,8 @@ use terraform_provider_kops::problem::Problem;
 use terraform_provider_kops::spec::InstanceGroup;
 use terraform_provider_kops::yaml;
 
-use crate::compare;
 use crate::scenario::Scenario;
+use crate::{compare, departures};
 
 pub fn check(scenario: &Scenario) -> Vec<String> {
     differences(scenario).unwrap_or_else(|problem| vec![problem.to_string()])
@@ -59,7 +59,7 @@ fn differences(scenario: &Scenario) -> Result<Vec<String>, Problem> {
                 [kops, ours].map(|text| yaml::parse(text).unwrap()["spec"]["kubeScheduler"].take());
             compare::values(&format!("{path} .spec.kubeScheduler"), &kops, &ours)
         }
-        _ => compare::documents(path, kops, ours),
+        _ => compare::documents(path, &departures::with_current_urls(kops), ours),
     }));
     Ok(differences)
 }

@@ -15,7 +15,7 @@ use terraform_provider_kops::spec::manifest::Manifest;
 use terraform_provider_kops::spec::{Map, complete};
 use terraform_provider_kops::yaml;
 
-use crate::account;
+use crate::{account, departures};
 
 /// What a recorded store holds beside the output of an update.
 const NOT_BUILT: [&str; 4] = ["config", "instancegroup/", "pki/", "secrets/"];
@@ -53,12 +53,14 @@ impl Scenario {
         let base = format!("{}/", cluster["spec"]["configBase"].as_str().unwrap());
         let aws = (origin == Origin::Fixture)
             .then(|| serde_json::from_str(&read(&folder.join("aws.json"))).unwrap());
+        let store = read_store(folder, origin, &base, cluster);
+        let input = departures::with_stored_authorization(input, &store["cluster-completed.spec"]);
         let mut scenario = Self {
             folder: folder.into(),
             origin,
             release,
             facts: account::facts(&documents),
-            store: read_store(folder, origin, &base, cluster),
+            store,
             ssh_public_key: ssh_public_key(folder, cluster, aws.as_ref()),
             input,
             aws,

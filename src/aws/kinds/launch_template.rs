@@ -128,7 +128,9 @@ fn request(new: &LaunchTemplate) -> RequestLaunchTemplateData {
         } else {
             MetadataIpv6::Disabled
         });
-    let tagged = [ResourceType::Instance, ResourceType::Volume, ResourceType::NetworkInterface]
+    let tagged = [ResourceType::Instance, ResourceType::Volume]
+        .into_iter()
+        .chain(new.tags_interfaces.then_some(ResourceType::NetworkInterface))
         .map(|what| {
             LaunchTemplateTagSpecificationRequest::builder()
                 .resource_type(what)
@@ -160,7 +162,7 @@ fn request(new: &LaunchTemplate) -> RequestLaunchTemplateData {
         .set_placement(new.tenancy.as_deref().map(placement))
         .set_instance_market_options(new.spot.as_ref().map(market_request))
         .set_user_data((!user_data.is_empty()).then(|| BASE64_STANDARD.encode(user_data)))
-        .set_tag_specifications(Some(tagged.to_vec()))
+        .set_tag_specifications(Some(tagged.collect()))
         .build()
 }
 

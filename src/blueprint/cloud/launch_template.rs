@@ -46,6 +46,7 @@ pub fn for_group(
         spot: spot(spec),
         user_data: UserData(user_data),
         tags: model.group_tags(group),
+        tags_interfaces: model.release.capabilities.full_instance_tags,
     })
 }
 

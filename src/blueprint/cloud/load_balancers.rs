@@ -38,8 +38,7 @@ const API: Service = Service::tcp("tcp", API_PORT);
 const API_OVER_TLS: Service = Service { protocol: "TLS", ..Service::tcp("tls", API_PORT) };
 const CILIUM_ETCD: Service = Service::tcp("etcd-cilium", EtcdPorts::CILIUM.client);
 const SSH: Service = Service::tcp("bastion", SSH_PORT);
-pub const KOPS_CONTROLLER: Service =
-    Service { health_path: Some("/healthz"), ..Service::tcp("kops-controller", 3988) };
+pub const KOPS_CONTROLLER: Service = Service::tcp("kops-controller", 3988);
 
 impl Service {
     const fn tcp(name: &'static str, port: i32) -> Self {
@@ -50,9 +49,11 @@ impl Service {
 /// What workers reach through the API's load balancer, because no DNS record leads them there.
 pub fn worker_services(model: &Model) -> Vec<Service> {
     let cilium = model.cluster.spec.networking.cilium.as_ref();
+    let has_path = model.running_releases().all(|it| it.capabilities.controller_health_check);
+    let controller = Service { health_path: has_path.then_some("/healthz"), ..KOPS_CONTROLLER };
     match model.cluster.uses_load_balancer_for_kops_controller() {
-        true if cilium.is_some_and(|it| it.etcd_managed) => vec![KOPS_CONTROLLER, CILIUM_ETCD],
-        true => vec![KOPS_CONTROLLER],
+        true if cilium.is_some_and(|it| it.etcd_managed) => vec![controller, CILIUM_ETCD],
+        true => vec![controller],
         false => vec![],
     }
 }

@@ -50,7 +50,8 @@ impl Cloud<'_> {
         let spec = &group.spec;
         let default_size = if spec.role == Role::Node { 2 } else { 1 };
         let warm_pool = model.cluster.warm_pool(group);
-        let metrics = METRICS.into_iter().chain(warm_pool.iter().flat_map(|_| WARM_POOL_METRICS));
+        let measured = warm_pool.iter().filter(|_| model.release.capabilities.warm_pool_metrics);
+        let metrics = METRICS.into_iter().chain(measured.flat_map(|_| WARM_POOL_METRICS));
         let external = |wanted: Kind| {
             let of_kind = external_balancers(group).filter(move |(kind, _)| *kind == wanted);
             of_kind.map(|(kind, id)| Ref::to(kind, id))

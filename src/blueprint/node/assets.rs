@@ -30,7 +30,8 @@ pub(super) struct Asset {
 pub fn files_needing_digests(model: &Model) -> Result<Vec<Download>, Problem> {
     let mut assets = Vec::new();
     for architecture in Architecture::ALL {
-        assets.extend([nodeup(model, architecture)?, protokube(model, architecture)?]);
+        assets.push(nodeup(model, architecture)?);
+        assets.extend(protokube(model, architecture)?);
         assets.extend(programs(model, architecture)?);
         for group in &model.groups {
             assets.extend(image_archives(model, group, architecture)?);
@@ -44,8 +45,14 @@ pub(super) fn nodeup(model: &Model, architecture: Architecture) -> Result<Asset,
     kops_program(model, "nodeup", architecture)
 }
 
-pub(super) fn protokube(model: &Model, architecture: Architecture) -> Result<Asset, Problem> {
-    kops_program(model, "protokube", architecture)
+/// protokube, and the program that it applies add-ons with if no pod does.
+pub(super) fn protokube(model: &Model, architecture: Architecture) -> Result<Vec<Asset>, Problem> {
+    let channels = (!model.release.capabilities.channels_pod).then_some("channels");
+    ["protokube"]
+        .into_iter()
+        .chain(channels)
+        .map(|it| kops_program(model, it, architecture))
+        .collect()
 }
 
 /// What nodeup installs on every machine.
@@ -59,17 +66,18 @@ pub(super) fn programs(model: &Model, architecture: Architecture) -> Result<Vec<
     let mut assets = vec![
         published(Program::KUBELET, kubernetes_build(model), &kubernetes)?,
         published(Program::KUBECTL, kubernetes_build(model), &kubernetes)?,
-        published(Program::CREDENTIAL_PROVIDER, provider_folder, release.credential_provider)?,
     ];
-
-    let plugins = release.cni_plugins.iter().find(|(first, _)| model.kubernetes.minor() >= *first);
-    if let Some((_, version)) = plugins.filter(|_| cluster.installs_cni_plugins()) {
-        assets.push(published(Program::CNI_PLUGINS, None, version)?);
+    if let Some(version) = release.credential_provider.get(model.kubernetes.minor()) {
+        assets.push(published(Program::CREDENTIAL_PROVIDER, provider_folder, version)?);
+    }
+    let all_tools = !model.release.capabilities.optional_tools;
+    if all_tools || cluster.installs_cni_plugins() {
+        assets.push(cni_plugins(model, architecture)?);
     }
 
     // A group's own containerd block changes its configuration, never what is installed.
-    if let Some(containerd) = cluster.spec.containerd.as_ref().filter(|config| !config.skip_install)
-    {
+    let containerd = cluster.spec.containerd.as_ref().filter(|config| !config.skip_install);
+    if let Some(containerd) = containerd {
         let runc = containerd.runc.clone().unwrap_or_default();
         assets.push(CONTAINERD.asset(
             model,
@@ -78,14 +86,26 @@ pub(super) fn programs(model: &Model, architecture: Architecture) -> Result<Vec<
             architecture,
         )?);
         assets.push(RUNC.asset(model, &runc.version, &runc.packages, architecture)?);
-        if containerd.install_nerd_ctl {
+        if all_tools || containerd.install_nerd_ctl {
             assets.push(published(Program::NERDCTL, None, release.nerdctl)?);
         }
-        if containerd.install_cri_ctl {
-            assets.push(published(Program::CRICTL, None, release.crictl)?);
-        }
+    }
+    if all_tools || containerd.is_some_and(|config| config.install_cri_ctl) {
+        assets.push(published(Program::CRICTL, None, release.crictl)?);
     }
     Ok(assets)
+}
+
+fn cni_plugins(model: &Model, architecture: Architecture) -> Result<Asset, Problem> {
+    let release = &model.release.node;
+    let version = release.cni_plugins.get(model.kubernetes.minor());
+    let url = |folder| Program::CNI_PLUGINS.url(folder, version, architecture);
+    let folder = release.former_cni_folder.filter(|_| file_repository(model).is_some());
+    Asset::new(model, &url(folder), known_digest(&url(None)).map(String::from))
+}
+
+fn file_repository(model: &Model) -> Option<&str> {
+    model.cluster.spec.assets.as_ref()?.file_repository.as_deref()
 }
 
 /// The images of builds that no registry has: of Kubernetes given by URL, or of a relocated kOps.
@@ -183,8 +203,7 @@ fn plain_digest(text: &str) -> Option<String> {
 
 impl Asset {
     fn new(model: &Model, original: &str, digest: Option<String>) -> Result<Self, Problem> {
-        let assets = model.cluster.spec.assets.as_ref();
-        let url = match assets.and_then(|assets| assets.file_repository.as_ref()) {
+        let url = match file_repository(model) {
             Some(repository) => in_repository(original, repository)?,
             None => original.to_owned(),
         };

@@ -57,7 +57,9 @@ impl Boot {
     /// the VPC. kOps lists an IPv6 one once for each of the VPC's IPv4 ranges, and a different
     /// list would replace an adopted cluster's nodes.
     pub(super) fn controller_addresses(&self, model: &Model, group: &InstanceGroup) -> Vec<IpAddr> {
-        if group.has_api_server() || !model.cluster.uses_load_balancer_for_kops_controller() {
+        // A control plane needs them only to put them in kops-controller's certificate.
+        let is_spared = group.has_api_server() && model.release.capabilities.controller_server_name;
+        if is_spared || !model.cluster.uses_load_balancer_for_kops_controller() {
             return vec![];
         }
         let networking = &model.cluster.spec.networking;

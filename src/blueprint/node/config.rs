@@ -21,7 +21,7 @@ pub fn config(model: &Model, group: &InstanceGroup, boot: &Boot) -> Result<Optio
     config.warm_pool_images = boot.warm_pool_images(model, group);
     add_downloads(&mut config, model, group, boot)?;
     add_keys(&mut config, &model.cluster, group, boot)?;
-    add_network(&mut config, &model.cluster, group);
+    add_network(&mut config, model, group);
     add_runtime(&mut config, model, group)?;
     if group.has_api_server() {
         add_api_server(&mut config, model, boot)?;
@@ -87,11 +87,15 @@ fn add_downloads(
     let gossips = model.cluster.uses_gossip()
         && !group.is_bastion()
         && boot.controller_addresses(model, group).is_empty();
+    let has_protokube = group.is_control_plane() || gossips;
+    if has_protokube && !model.release.capabilities.channels_pod {
+        config.channels = static_pods::channel_urls(model);
+    }
     for architecture in Architecture::ALL {
         let name = architecture.as_str();
         let mut programs = assets::programs(model, architecture)?;
-        if group.is_control_plane() || gossips {
-            programs.push(assets::protokube(model, architecture)?);
+        if has_protokube {
+            programs.extend(assets::protokube(model, architecture)?);
         }
         for program in programs {
             config.assets.entry(name.into()).or_default().push(program.entry(model)?);
@@ -126,7 +130,8 @@ fn add_keys(
     Ok(())
 }
 
-fn add_network(config: &mut Config, cluster: &Cluster, group: &InstanceGroup) {
+fn add_network(config: &mut Config, model: &Model, group: &InstanceGroup) {
+    let (cluster, capabilities) = (&model.cluster, &model.release.capabilities);
     let (spec, network) = (&cluster.spec, &cluster.spec.networking);
     let uses_eni = cluster.uses_cilium_eni();
     config.networking = NetworkingSpec {
@@ -142,7 +147,7 @@ fn add_network(config: &mut Config, cluster: &Cluster, group: &InstanceGroup) {
         kube_router: presence(&network.kube_router),
         cni: network.cni.clone().filter(|cni| cni.uses_secondary_ip),
         calico: network.calico.as_ref().map(|calico| CalicoNetworkingSpec {
-            wireguard_enabled: calico.wireguard_enabled,
+            wireguard_enabled: calico.wireguard_enabled.filter(|_| capabilities.network_host_setup),
             ..Default::default()
         }),
         cilium: network.cilium.as_ref().map(|cilium| CiliumNetworkingSpec {
@@ -152,10 +157,10 @@ fn add_network(config: &mut Config, cluster: &Cluster, group: &InstanceGroup) {
         ..Default::default()
     };
     // Where pods take VPC addresses, the machine type limits how many a node can run.
-    if network.amazon_vpc.is_some() || uses_eni {
+    if network.amazon_vpc.is_some() || (uses_eni && capabilities.network_host_setup) {
         config.default_machine_type = group.spec.machine_type.split(',').next().map(String::from);
     }
-    config.install_cni_assets = cluster.installs_cni_plugins();
+    config.install_cni_assets = capabilities.optional_tools && cluster.installs_cni_plugins();
     config.use_cilium_etcd = cluster.uses_cilium_etcd();
     config.uses_kubenet = cluster.uses_kubenet();
     if let Some(server) = &spec.kube_api_server {
@@ -248,7 +253,9 @@ fn add_control_plane(config: &mut Config, model: &Model, group: &InstanceGroup) 
     });
     // One of them depends on the other groups, which the group's own defaults cannot see.
     config.kubelet.node_labels.extend(model.node_labels(group));
-    config.channels_manifest = store_url(model, static_pods::CHANNELS_PATH);
+    if model.release.capabilities.channels_pod {
+        config.channels_manifest = store_url(model, static_pods::CHANNELS_PATH);
+    }
     for cluster in &spec.etcd_cluster {
         config.etcd_cluster_names.push(cluster.name.clone());
         if etcd::member_groups(cluster).any(|name| name == group.name()) {

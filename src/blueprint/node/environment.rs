@@ -4,12 +4,13 @@ use crate::model::Model;
 use crate::problem::Problem;
 use crate::spec::Map;
 
+pub(super) const REGION_VARIABLE: &str = "AWS_REGION";
 pub(super) const URL_VARIABLES: [&str; 2] = ["http_proxy", "https_proxy"];
 pub(super) const EXCLUDE_VARIABLES: [&str; 2] = ["no_proxy", "NO_PROXY"];
 
 /// The region and, if there is one, the egress proxy.
 pub(super) fn environment(model: &Model) -> Result<Map<String>, Problem> {
-    let mut variables = Map::from([("AWS_REGION".to_owned(), model.facts.region.clone())]);
+    let mut variables = Map::from([(REGION_VARIABLE.to_owned(), model.facts.region.clone())]);
     let proxy = model.cluster.spec.networking.egress_proxy.as_ref();
     let Some(proxy) = proxy.filter(|proxy| !proxy.http_proxy.host.is_empty()) else {
         return Ok(variables);

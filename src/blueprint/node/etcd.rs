@@ -3,13 +3,15 @@
 use k8s_openapi::api::core::v1::{ImageVolumeSource, Volume};
 use semver::Version;
 
-use super::environment::environment;
+use super::environment::{REGION_VARIABLE, environment};
 use super::file_under;
+use super::script::quoted;
 use super::static_pods::StaticPod;
 use crate::addons::kit::*;
 use crate::model::etcd_ports::EtcdPorts;
 use crate::model::{File, tags};
 use crate::problem::Path;
+use crate::release::node::Etcd;
 use crate::spec::EtcdClusterSpec;
 
 const LOG_FILE: &str = "/var/log/etcd.log";
@@ -85,18 +87,35 @@ fn manager(model: &Model, etcd: &EtcdClusterSpec, path: &Path) -> Result<Contain
     let settings = etcd.manager.clone().unwrap_or_default();
     let image = settings.image.text_or(model.release.node.etcd_manager_image);
     let retention = settings.backup_retention_days.map(|days| format!("{days}d"));
-    Ok(container("etcd-manager", model.image(&image))
-        .command(["/go-runner"])
-        .flag("log-file", LOG_FILE)
-        .args(["--also-stdout", "/ko-app/etcd-manager"])
-        .args(flags(model, etcd, path)?)
-        .envs(environment(model)?)
+    let (manager, flags) =
+        (container("etcd-manager", model.image(&image)), flags(model, etcd, path)?);
+    let mut variables = environment(model)?;
+    let manager = if model.release.capabilities.distroless_etcd_manager {
+        manager
+            .command(["/go-runner"])
+            .flag("log-file", LOG_FILE)
+            .args(["--also-stdout", "/ko-app/etcd-manager"])
+            .args(flags)
+    } else {
+        variables.remove(REGION_VARIABLE);
+        manager.command(["/bin/sh", "-c", &logging_script(&flags)])
+    };
+    Ok(manager
+        .envs(variables)
         .env_if_set("ETCD_MANAGER_DAILY_BACKUPS_RETENTION", retention)
         .env_if_set("ETCD_LISTEN_METRICS_URLS", &settings.listen_metrics_ur_ls)
         .env_if_set("ETCD_LISTEN_CLIENT_HTTP_URLS", &settings.listen_client_httpur_ls)
         .each(&settings.env, |manager, variable| manager.env(&variable.name, &variable.value))
         .requests(etcd.cpu_request.text_or("200m"), etcd.memory_request.text_or("100Mi"))
         .security(privileged()))
+}
+
+/// The manager takes the shell's place, so that signals reach it. A named pipe copies its log.
+fn logging_script(flags: &[String]) -> String {
+    let (pipe, flags) =
+        ("/tmp/pipe", Vec::from_iter(flags.iter().map(|flag| quoted(flag))).join(" "));
+    let copy_log = format!("mkfifo {pipe}; (tee -a {LOG_FILE} < {pipe} & )");
+    format!("{copy_log} ; exec /etcd-manager {flags} > {pipe} 2>&1")
 }
 
 fn flags(model: &Model, etcd: &EtcdClusterSpec, path: &Path) -> Result<Vec<String>, Problem> {
@@ -149,15 +168,14 @@ fn published_name(model: &Model, etcd: &EtcdClusterSpec) -> Option<String> {
 /// The manager looks for each version of etcd in a folder of its own. The newest patch of a minor
 /// is mounted at all of that minor's folders.
 fn mount_etcd(model: &Model, mut pod: StaticPod, mut manager: Container) -> (StaticPod, Container) {
-    for newest in model.release.node.etcd_versions {
-        let name = format!("etcd-v{}", dashed(newest));
+    for etcd in model.release.node.etcd_versions {
+        let name = format!("etcd-v{}", dashed(&etcd.newest));
         let source = ImageVolumeSource {
-            reference: Some(etcd_image(model, newest)),
+            reference: Some(model.image(etcd.image)),
             pull_policy: "IfNotPresent".text(),
         };
         pod = pod.volumes([Volume { image: Some(source), ..volume(&name) }]);
-        manager =
-            manager.mounts((0..=newest.patch).map(|patch| mount(&name, &folder(newest, patch))));
+        manager = manager.mounts(etcd.all().map(|version| mount(&name, &folder(&version))));
     }
     (pod, manager)
 }
@@ -170,22 +188,18 @@ fn copy_etcd(model: &Model, pod: StaticPod) -> StaticPod {
     };
     let sources =
         |folder: &str| ["etcd", "etcdctl"].map(|program| format!("--src={folder}/{program}"));
-    let copy = |newest: &Version| {
-        step(
-            &format!("init-etcd-{}", dashed(newest)),
-            &etcd_image(model, newest),
-            "/opt/kops-utils",
-        )
-        .flag("target-dir", folder(newest, newest.patch))
-        .args(sources("/usr/local/bin"))
+    let copy = |Etcd { newest, image, .. }: &Etcd| {
+        step(&format!("init-etcd-{}", dashed(newest)), &model.image(image), "/opt/kops-utils")
+            .flag("target-dir", folder(newest))
+            .args(sources("/usr/local/bin"))
     };
-    let link = |newest: &Version| {
-        let mut earlier = Vec::from_iter((0..newest.patch).map(|patch| folder(newest, patch)));
+    let link = |etcd @ Etcd { newest, .. }: &Etcd| {
+        let mut earlier = Vec::from_iter(etcd.earlier().map(|version| folder(&version)));
         earlier.sort();
         step(&format!("init-etcd-symlinks-{}", dashed(newest)), &copier_image, "/opt/kops-utils")
             .args(["--symlink"])
             .each(earlier, |step, folder| step.flag("target-dir", folder))
-            .args(sources(&folder(newest, newest.patch)))
+            .args(sources(&folder(newest)))
     };
     let install_copier = step(COPIER, &copier_image, "/ko-app")
         .flag("target-dir", "/opt/kops-utils/")
@@ -197,12 +211,8 @@ fn copy_etcd(model: &Model, pod: StaticPod) -> StaticPod {
         .each(versions.iter().map(link), StaticPod::init_container)
 }
 
-fn etcd_image(model: &Model, version: &Version) -> String {
-    model.image(&format!("registry.k8s.io/etcd:v{version}"))
-}
-
-fn folder(minor: &Version, patch: u64) -> String {
-    format!("/opt/etcd-v{}.{}.{patch}", minor.major, minor.minor)
+fn folder(version: &Version) -> String {
+    format!("/opt/etcd-v{version}")
 }
 
 fn dashed(version: &Version) -> String {

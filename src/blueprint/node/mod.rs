@@ -41,8 +41,10 @@ pub fn files(model: &Model) -> Result<Vec<File>, Problem> {
         model.file("cluster-completed.spec", yaml::write(&v1alpha2::write_cluster(&completed))),
         model.file("kops-version.txt", model.facts.kops_version.clone()),
         static_pods::health_check(model),
-        static_pods::channels(model)?,
     ];
+    if model.release.capabilities.channels_pod {
+        files.push(static_pods::channels(model)?);
+    }
     files.extend(etcd::files(model)?);
     Ok(files)
 }

@@ -55,6 +55,7 @@ spec_structs! {
         use_cilium_etcd: bool = "UseCiliumEtcd",
         uses_kubenet: bool = "UsesKubenet",
         volume_mounts: Vec<VolumeMountSpec> = "VolumeMounts",
+        channels: Vec<String> = "channels",
         channels_manifest: String = "channelsManifest",
         config_store: Option<ConfigStoreSpec> = "configStore",
         containerd: Option<ContainerdConfig> = "containerdConfig",

@@ -104,9 +104,9 @@ impl Script {
 }
 
 /// Lists of plain URLs stay bare, which is how other tools expect to find them.
-fn quoted(value: &str) -> String {
+pub(super) fn quoted(value: &str) -> String {
     let special = ['\\', '"', '$', '`'];
-    if value.chars().all(|letter| letter.is_ascii_alphanumeric() || "+,-./:_".contains(letter)) {
+    if value.chars().all(|letter| letter.is_ascii_alphanumeric() || "+,-./:=_".contains(letter)) {
         value.to_owned()
     } else if !value.contains(special) && !value.contains('\'') {
         format!("'{value}'")

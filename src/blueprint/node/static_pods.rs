@@ -71,13 +71,18 @@ pub(super) fn health_check(model: &Model) -> File {
     model.file(HEALTH_CHECK_PATH, pod.manifest())
 }
 
-/// Applies the add-ons: the cluster's own channel, then the user's.
+/// The cluster's own channel, then the user's.
+pub(super) fn channel_urls(model: &Model) -> Vec<String> {
+    let others = model.cluster.spec.addons.iter().map(|addon| addon.manifest.clone());
+    [store_url(model, "addons/bootstrap-channel.yaml")].into_iter().chain(others).collect()
+}
+
+/// Applies the add-ons.
 pub(super) fn channels(model: &Model) -> Result<File, Problem> {
     let kubeconfig = "/var/lib/kops/kubeconfig";
     let channels = container("kops-channels", model.image(&model.kops_image("channels")))
         .args(words("apply channel --v=4 --yes --interval=1m0s --node-name=$(NODE_NAME)"))
-        .args([store_url(model, "addons/bootstrap-channel.yaml")])
-        .args(model.cluster.spec.addons.iter().map(|addon| &addon.manifest))
+        .args(channel_urls(model))
         .env_from("NODE_NAME", field("spec.nodeName"))
         .env("KUBECONFIG", kubeconfig)
         .env("HOME", "/tmp")

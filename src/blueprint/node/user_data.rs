@@ -190,6 +190,7 @@ fn boot_config(
 ) -> BootConfig {
     let cluster = &model.cluster;
     let mut config = BootConfig {
+        api_server_ips: api_addresses.iter().map(IpAddr::to_string).collect(),
         cloud_provider: "aws".into(),
         cluster_name: cluster.name().into(),
         group_name: group.name().into(),
@@ -208,9 +209,10 @@ fn boot_config(
         let url = |address: &IpAddr| {
             format!("https://{}/", SocketAddr::new(*address, KOPS_CONTROLLER_PORT))
         };
-        config.api_server_ips = api_addresses.iter().map(IpAddr::to_string).collect();
         server.servers = api_addresses.iter().map(url).collect();
-        server.tls_server_name = controller;
+        if model.release.capabilities.controller_server_name {
+            server.tls_server_name = controller;
+        }
     } else {
         server.servers = vec![format!("https://{controller}:{KOPS_CONTROLLER_PORT}/")];
     }

@@ -20,6 +20,9 @@ pub(super) fn complete(cluster: &mut Cluster, context: &Context) -> Result<(), P
         detector.enabled.or_set(false);
         detector.image.or_set(context.components.node_problem_detector_image);
         detector.cpu_request.or_set("20m");
+        if let Some(limit) = context.components.node_problem_detector_cpu_limit {
+            detector.cpu_limit.or_set(limit);
+        }
         detector.memory_request.or_set("100Mi");
         detector.memory_limit.or_set("100Mi");
     }

@@ -43,6 +43,7 @@ fn api_server(cluster: &mut Cluster, context: &Context) {
     server.image.or_set(&image);
     server.api_server_count.or_set(members.try_into().unwrap_or(i32::MAX));
     server.log_level.or_set(2);
+    context.open_feature_gates(&mut server.feature_gates);
     server.bind_address.or_set(if context.ipv6 { "::" } else { "0.0.0.0" });
     server.secure_port.or_set(443);
     server.service_cluster_ip_range.or_set(&spec.networking.service_cluster_ip_range);
@@ -124,6 +125,7 @@ fn controller_manager(cluster: &mut Cluster, context: &Context) {
     manager.cluster_name.or_set(&cluster.metadata.name);
     manager.cloud_provider.or_set("external");
     manager.log_level.or_set(2);
+    context.open_feature_gates(&mut manager.feature_gates);
     manager.leader_election.get_or_insert_default().leader_elect.or_set(true);
     manager.attach_detach_reconcile_sync_period.or_set(Duration::from_secs(60));
     manager.use_service_account_credentials.or_set(true);
@@ -144,7 +146,10 @@ fn controller_manager(cluster: &mut Cluster, context: &Context) {
 fn cloud_controller_manager(cluster: &mut Cluster, context: &Context) {
     let spec = &mut cluster.spec;
     let manager = spec.external_cloud_controller_manager.get_or_insert_default();
-    manager.image.or_set(context.components.cloud_controller_image.get(context.minor()));
+    let version = context.components.cloud_controller.get(context.minor());
+    manager
+        .image
+        .or_set(&format!("registry.k8s.io/provider-aws/cloud-controller-manager:{version}"));
     manager.cluster_name.or_set(&cluster.metadata.name);
     manager.leader_election.get_or_insert_default().leader_elect.or_set(true);
     manager.configure_cloud_routes.or_set(spec.networking.kubenet.is_some());
@@ -160,6 +165,7 @@ fn scheduler_and_proxy(spec: &mut ClusterSpec, context: &Context) {
     let scheduler = spec.kube_scheduler.get_or_insert_default();
     scheduler.image.or_set(&scheduler_image);
     scheduler.log_level.or_set(2);
+    context.open_feature_gates(&mut scheduler.feature_gates);
     let elect = LeaderElectionConfiguration { leader_elect: Some(true), ..Default::default() };
     scheduler.leader_election.get_or_insert(elect);
 

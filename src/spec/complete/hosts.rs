@@ -36,8 +36,9 @@ fn containerd(spec: &mut ClusterSpec, context: &Context) {
     containerd.log_level.or_set("info");
     // A containerd of the user's choice is not paired with our runc.
     if containerd.version.is_none() {
-        containerd.version.or_set(components.containerd.get(context.minor()));
-        containerd.runc.get_or_insert_default().version.or_set(components.runc);
+        let runtime = components.runtime.get(&context.version);
+        containerd.version.or_set(runtime.containerd);
+        containerd.runc.get_or_insert_default().version.or_set(runtime.runc);
     }
     if let Some(gpu) = containerd.nvidia_gpu.as_mut().filter(|gpu| gpu.enabled == Some(true)) {
         gpu.driver_package.or_set(components.nvidia_driver_package);
@@ -64,9 +65,13 @@ fn kubelet(
     kubelet.eviction_hard.or_set(EVICTION_THRESHOLDS);
     kubelet.kubeconfig_path.or_set("/var/lib/kubelet/kubeconfig");
     kubelet.log_level.or_set(2);
+    kubelet
+        .pod_infra_container_image
+        .or_set(&spec.mirrored_image(context.components.sandbox_image));
     kubelet.pod_manifest_path.or_set("/etc/kubernetes/manifests");
     kubelet.protect_kernel_defaults.or_set(true);
     kubelet.docker_disable_shared_pid = None;
+    context.open_feature_gates(&mut kubelet.feature_gates);
     if context.minor() < 34 {
         kubelet.register_schedulable.or_set(true);
     }

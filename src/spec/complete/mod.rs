@@ -13,7 +13,9 @@ use ipnet::IpNet;
 pub use self::group::{group, machine_type_candidates};
 use super::assign::{assign, non_masquerade_range};
 use super::unset::OrSet;
-use super::{Cluster, InstanceGroup, LoadBalancerClass, LoadBalancerType, Role, SubnetType};
+use super::{
+    Cluster, InstanceGroup, LoadBalancerClass, LoadBalancerType, Map, Role, SubnetType, lacking,
+};
 use crate::facts::Facts;
 use crate::problem::Problem;
 use crate::release::components::Components;
@@ -29,6 +31,12 @@ struct Context<'a> {
 impl Context<'_> {
     fn minor(&self) -> u64 {
         self.version.minor()
+    }
+
+    fn open_feature_gates(&self, gates: &mut Map<String>) {
+        for gate in *self.components.feature_gates.get(self.minor()) {
+            gates.entry(gate.to_string()).or_insert("true".into());
+        }
     }
 }
 
@@ -47,6 +55,7 @@ pub fn cluster(
     }
     control_plane::service_account_issuer(&mut cluster, facts)?;
     fill(&mut cluster, groups, release)?;
+    cluster.spec = lacking::remove(&cluster.spec, release)?;
     Ok(cluster)
 }
 

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::hosts;
 use super::report::At;
 use crate::release::Release;
+use crate::release::node::Etcd;
 use crate::spec::{AwsSpec, Cluster, ClusterSpec, Map};
 
 const ROLE_KEYS: [&str; 4] = ["control-plane", "apiserver", "node", "bastion"];
@@ -107,24 +108,29 @@ fn etcd(at: &At, cluster: &Cluster, release: Option<&Release>) {
                 etcd.version, first.name, first.version
             ),
         );
-        if let Some(release) = release.filter(|_| !etcd.version.is_empty()) {
+        let Some(release) = release else { continue };
+        let names = release.node.etcd_clusters;
+        at.refuse_if(
+            !etcd.name.is_empty() && !names.contains(&etcd.name.as_str()),
+            "name",
+            format!("is {:?}, but on {release} must be one of: {}", etcd.name, names.join(", ")),
+        );
+        if !etcd.version.is_empty() {
             etcd_version(&at.field("version"), &etcd.version, release.node.etcd_versions);
         }
     }
 }
 
-fn etcd_version(at: &At, text: &str, newest_patches: &[semver::Version]) {
-    let runs = text.trim_start_matches('v').parse().is_ok_and(|version: semver::Version| {
-        let line = |version: &semver::Version| (version.major, version.minor);
-        newest_patches.iter().any(|newest| line(newest) == line(&version) && version <= *newest)
-    });
-    let newest: Vec<_> = newest_patches.iter().map(ToString::to_string).collect();
+fn etcd_version(at: &At, text: &str, minors: &[Etcd]) {
+    let given = text.trim_start_matches('v').parse().ok();
+    let runs = minors.iter().flat_map(Etcd::all).any(|known| Some(known) == given);
+    let newest: Vec<_> = minors.iter().map(|etcd| etcd.newest.to_string()).collect();
     at.refuse_unless(
         runs,
         format!(
-            "is {text:?}, but etcd-manager runs only {} and their earlier patches. Remove it to \
-             get the recommended one.",
-            newest.join(", ")
+            "is {text:?}, which etcd-manager does not run. Use {}, or remove it to get the \
+             recommended one.",
+            newest.join(" or ")
         ),
     );
 }
@@ -207,8 +213,9 @@ pub fn needs_cert_manager(at: &At, cluster: &Cluster, field: &str, enabled: Opti
 
 fn addons(at: &At, cluster: &Cluster) {
     let spec = &cluster.spec;
+    let applied_by_pod = cluster.release().is_ok_and(|it| it.capabilities.channels_pod);
     for (at, addon) in at.each("addons", &spec.addons) {
-        let is_local = addon.manifest.starts_with("file://");
+        let is_local = applied_by_pod && addon.manifest.starts_with("file://");
         at.refuse_if(is_local, "manifest", "is a local file, which nodes cannot read. Use a URL.");
     }
     let secure_metrics = spec.metrics_server.as_ref().filter(|it| it.insecure != Some(true));

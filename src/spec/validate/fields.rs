@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use self::Rule::{Between, Gone, NotNegative, Required, Words};
 use super::report::At;
+use crate::spec::lacking::fits;
 use crate::spec::shape::{Field, OTHER_CLOUD, Shape};
 
 pub enum Rule {
@@ -42,7 +43,6 @@ const CLUSTER_ONLY: Table = &[
     ("etcd_cluster.member", Required),
     ("etcd_cluster.member.instance_group", Required),
     ("etcd_cluster.name", Required),
-    ("etcd_cluster.name", Words("main events leases cilium")),
     ("etcd_cluster.provider", Words("Manager")),
     ("external_dns.provider", Words("dns-controller external-dns none")),
     ("external_dns.watch_namespace", Words("kube-system")),
@@ -114,7 +114,6 @@ const REMOVED: Table = &[
     ("*kubelet.network_plugin_mtu", NO_SUCH_FLAG),
     ("*kubelet.network_plugin_name", NO_SUCH_FLAG),
     ("*kubelet.non_masquerade_cidr", NO_SUCH_FLAG),
-    ("*kubelet.pod_infra_container_image", Gone("Use containerd.sandbox_image.")),
     ("*kubelet.require_kubeconfig", NO_SUCH_FLAG),
     ("networking.canal", RETIRED_NETWORK),
     ("networking.classic", RETIRED_NETWORK),
@@ -199,15 +198,9 @@ fn check_struct(at: &At, fields: &[Field], object: &Value, parent: &str, tables:
     }
 }
 
-fn fits(pattern: &str, path: &str) -> bool {
-    pattern.strip_prefix('*').map_or(path == pattern, |end| path.ends_with(end))
-}
-
 impl Rule {
     fn check(&self, at: &At, field: &Field, value: &Value) {
-        let is_unset = value.is_null()
-            || value == ""
-            || (value == false && matches!(field.shape, Shape::Bool));
+        let is_unset = field.is_unset(value);
         match self {
             Required => at.refuse_unless(!is_unset, "is required"),
             _ if is_unset => {}
@@ -231,6 +224,7 @@ impl Rule {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::release::LINES;
     use crate::spec::{ClusterSpec, InstanceGroupSpec, SpecValue};
 
     fn paths(shape: Shape, parent: &str) -> Vec<String> {
@@ -250,6 +244,14 @@ mod tests {
             for (pattern, _) in tables.iter().copied().flatten() {
                 assert!(paths.iter().any(|path| fits(pattern, path)), "{pattern}");
             }
+        }
+    }
+
+    #[test]
+    fn every_setting_that_a_line_lacks_is_a_field() {
+        let paths = paths(ClusterSpec::SHAPE, "");
+        for pattern in LINES.iter().flat_map(|line| line.lacking).flat_map(|it| it.paths) {
+            assert!(paths.iter().any(|path| fits(pattern, path)), "{pattern}");
         }
     }
 }

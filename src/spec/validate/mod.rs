@@ -17,7 +17,7 @@ mod tests;
 use self::report::collect;
 use super::assign::assign;
 use super::shape::SpecValue;
-use super::{Cluster, ClusterSpec, InstanceGroup, InstanceGroupSpec, complete};
+use super::{Cluster, ClusterSpec, InstanceGroup, InstanceGroupSpec, complete, lacking};
 use crate::facts::Facts;
 use crate::problem::Problem;
 
@@ -39,7 +39,8 @@ pub fn cluster(configured: &Cluster) -> Vec<Problem> {
         components::check(at, &cluster);
         components::check_as_configured(at, &configured.spec);
     });
-    release.err().into_iter().chain(problems).collect()
+    let of_line = release.map_or_else(|it| vec![it], |it| lacking::refuse(&configured.spec, it));
+    [of_line, problems].concat()
 }
 
 /// What can be told from a configured group alone.
@@ -78,7 +79,8 @@ pub fn group_in_cluster(
     facts: &Facts,
 ) -> Vec<Problem> {
     let placed = collect(|at| placement::check_group(at, completed, cluster, facts));
-    [group(completed), placed].concat()
+    let of_line = cluster.release().map(|release| lacking::refuse(&completed.spec, release));
+    [group(completed), of_line.unwrap_or_default(), placed].concat()
 }
 
 /// Whether a completed cluster and all its groups can be built. The paths are the cluster's.

@@ -83,7 +83,9 @@ fn cilium(at: &At, cilium: &CiliumNetworkingSpec, cluster: &Cluster) {
         "needs an etcd cluster named cilium",
     );
     at.refuse_if(
-        cilium.bpflb_sock_host_ns_only && !cilium.bpflb_sock,
+        cilium.bpflb_sock_host_ns_only
+            && !cilium.bpflb_sock
+            && cluster.release().is_ok_and(|it| !it.lacks("networking.cilium.bpflb_sock")),
         "bpflb_sock_host_ns_only",
         "needs bpflb_sock",
     );

@@ -256,8 +256,11 @@ impl Writer<'_> {
     }
 
     fn launch_template(&self, template: &LaunchTemplate) -> Value {
-        let tagged = ["instance", "volume", "network-interface"]
-            .map(|kind| json!({ "resource_type": kind, "tags": template.tags }));
+        let interface = template.tags_interfaces.then_some("network-interface");
+        let tagged = ["instance", "volume"].into_iter().chain(interface);
+        let tagged = Vec::from_iter(
+            tagged.map(|kind| json!({ "resource_type": kind, "tags": template.tags })),
+        );
         let market = |spot: &Spot| {
             let options = json!({
                 "max_price": spot.max_price,

@@ -10,6 +10,7 @@ use crate::blueprint::cloud::dns;
 use crate::model::service_accounts::AwsClient;
 
 const ELB: &str = "elasticloadbalancing";
+const EBS_KINDS: [&str; 2] = ["snapshot", "volume"];
 
 impl Policy<'_> {
     pub fn grant_to(&mut self, client: AwsClient) {
@@ -29,7 +30,8 @@ impl Policy<'_> {
     /// `directly` is for a caller that uses keys itself, and not only through EC2 and S3.
     pub fn use_kms_keys(&mut self, directly: bool) {
         self.grant(Anywhere, "kms", &["CreateGrant", "DescribeKey"]);
-        let scope = if directly { Anywhere } else { ViaStorage };
+        let is_narrow = !directly && self.model.release.permissions.keys_through_storage;
+        let scope = if is_narrow { ViaStorage } else { Anywhere };
         self.grant(scope, "kms", &["Decrypt", "Encrypt", "GenerateDataKey*", "ReEncrypt*"]);
     }
 
@@ -81,12 +83,9 @@ impl Policy<'_> {
     fn cloud_controller(&mut self) {
         let cluster = &self.model.cluster;
         self.manage_load_balancers();
+        self.grant_by_release(|it| &it.cloud_controller);
         self.grant(Anywhere, "autoscaling", &["DescribeAutoScalingGroups", "DescribeTags"]);
-        self.grant(
-            Anywhere,
-            "ec2",
-            &["DescribeInstanceTopology", "DescribeRegions", "DescribeRouteTables"],
-        );
+        self.grant(Anywhere, "ec2", &["DescribeRegions", "DescribeRouteTables"]);
         self.grant(Anywhere, ELB, &["DescribeLoadBalancerPolicies"]);
         self.grant(Anywhere, "iam", &["CreateServiceLinkedRole"]);
         self.grant(Anywhere, "kms", &["DescribeKey"]);
@@ -118,6 +117,7 @@ impl Policy<'_> {
 
     fn load_balancer_controller(&mut self) {
         self.manage_load_balancers();
+        self.grant_by_release(|it| &it.load_balancer_controller);
         self.grant(Anywhere, "acm", &["DescribeCertificate", "ListCertificates"]);
         self.grant(Anywhere, "cognito-idp", &["DescribeUserPoolClient"]);
         self.grant(
@@ -128,20 +128,16 @@ impl Policy<'_> {
                 "DescribeInternetGateways",
                 "DescribeNetworkInterfaces",
                 "DescribeVpcPeeringConnections",
-                "GetSecurityGroupsForVpc",
             ],
         );
         self.grant(
             Anywhere,
             ELB,
             &[
-                "DescribeCapacityReservation",
-                "DescribeListenerAttributes",
                 "DescribeListenerCertificates",
                 "DescribeRules",
                 "DescribeTags",
-                "DescribeTrustStores",
-                "SetRulePriorities",
+                "DescribeTargetGroupAttributes",
             ],
         );
         self.grant(
@@ -150,9 +146,8 @@ impl Policy<'_> {
             &[
                 "AddListenerCertificates",
                 "DeleteRule",
-                "ModifyCapacityReservation",
-                "ModifyListenerAttributes",
                 "ModifyRule",
+                "ModifyTargetGroupAttributes",
                 "RemoveListenerCertificates",
                 "RemoveTags",
                 "SetIpAddressType",
@@ -215,7 +210,6 @@ impl Policy<'_> {
                 "DescribeListeners",
                 "DescribeLoadBalancerAttributes",
                 "DescribeLoadBalancers",
-                "DescribeTargetGroupAttributes",
                 "DescribeTargetGroups",
                 "DescribeTargetHealth",
             ],
@@ -237,7 +231,6 @@ impl Policy<'_> {
                 "ModifyListener",
                 "ModifyLoadBalancerAttributes",
                 "ModifyTargetGroup",
-                "ModifyTargetGroupAttributes",
                 "RegisterTargets",
             ],
         );
@@ -274,28 +267,18 @@ impl Policy<'_> {
     }
 
     fn ebs_csi_driver(&mut self) {
-        let cluster = &self.model.cluster;
-        let kinds = ["snapshot", "volume"];
+        let snapshots = self.model.cluster.spec.snapshot_controller.as_ref();
         self.use_kms_keys(false);
-        if cluster.spec.snapshot_controller.as_ref().and_then(|it| it.enabled) == Some(true) {
-            self.grant(Anywhere, "ec2", &["CreateSnapshot", "DescribeSnapshots"]);
-            self.grant(Tagged, "ec2", &["DeleteSnapshot", "EnableFastSnapshotRestores"]);
-            self.grant_ec2_creation(&["CreateSnapshot"], &kinds);
-            self.allow_if(
-                "ec2:CreateVolume",
-                [self.ec2_arn("snapshot")],
-                json!({ "StringEquals": { RESOURCE_TAG: cluster.name() } }),
-            );
+        if snapshots.and_then(|it| it.enabled) == Some(true) {
+            self.manage_snapshots();
         }
+        self.grant_by_release(|it| &it.ebs_csi_driver);
         self.grant(
             Anywhere,
             "ec2",
             &[
-                "DescribeAvailabilityZones",
-                "DescribeInstanceTypes",
                 "DescribeInstances",
                 "DescribeTags",
-                "DescribeVolumeStatus",
                 "DescribeVolumes",
                 "DescribeVolumesModifications",
             ],
@@ -305,7 +288,25 @@ impl Policy<'_> {
             "ec2",
             &["AttachVolume", "DeleteVolume", "DetachVolume", "ModifyVolume"],
         );
-        self.grant_ec2_creation(&["CopyVolumes", "CreateVolume"], &kinds);
+        self.grant_ec2_creation(self.model.release.permissions.ebs_creation, &EBS_KINDS);
+    }
+
+    fn manage_snapshots(&mut self) {
+        self.grant(
+            Anywhere,
+            "ec2",
+            &["CreateSnapshot", "DescribeAvailabilityZones", "DescribeSnapshots"],
+        );
+        self.grant(Tagged, "ec2", &["DeleteSnapshot"]);
+        if self.model.release.permissions.separate_snapshot_grants {
+            self.grant(Tagged, "ec2", &["EnableFastSnapshotRestores"]);
+            self.grant_ec2_creation(&["CreateSnapshot"], &EBS_KINDS);
+            self.allow_if(
+                "ec2:CreateVolume",
+                [self.ec2_arn("snapshot")],
+                json!({ "StringEquals": { RESOURCE_TAG: self.model.cluster.name() } }),
+            );
+        }
     }
 
     fn karpenter(&mut self) {

@@ -11,21 +11,29 @@ use crate::spec::Role;
 
 impl Policy<'_> {
     pub fn grant_to_instances(&mut self, role: Role) {
-        let cluster = &self.model.cluster;
         match role {
             // IAM refuses a policy with no statement, so a bastion gets a harmless one.
             Role::Bastion => return self.grant(Anywhere, "ec2", &["DescribeRegions"]),
             Role::ControlPlane => self.control_plane(),
             Role::ApiServer => self.api_server(&[]),
-            Role::Node if cluster.uses_kops_controller_for_node_config() => {}
-            Role::Node => {
-                self.grant(Anywhere, "ec2", &["DescribeInstances"]);
-                self.use_stores(&["cluster-completed.spec", "igconfig/node/*"], &[]);
-            }
+            Role::Node => self.worker(),
         }
         self.boot(role);
         self.pull_images();
         self.network_plugin(role);
+    }
+
+    fn worker(&mut self) {
+        let (model, cluster) = (self.model, &self.model.cluster);
+        let outgoing = model.facts.outgoing_release;
+        let did_read = cluster.uses_gossip()
+            && outgoing.is_some_and(|it| !it.capabilities.controller_server_name);
+        if did_read || !cluster.uses_kops_controller_for_node_config() {
+            self.grant(Anywhere, "ec2", &["DescribeInstances"]);
+            self.use_stores(&["cluster-completed.spec", "igconfig/node/*"], &[]);
+        } else if model.release.permissions.workers_list_store && !cluster.uses_none_dns() {
+            self.use_stores(&[], &[]);
+        }
     }
 
     fn control_plane(&mut self) {
@@ -72,6 +80,7 @@ impl Policy<'_> {
         for root in &roots {
             let arn = |path: &&str| self.global_arn("s3", &format!("{root}/{path}"));
             match readable {
+                [] => {}
                 [only] => self.allow(["s3:Get*"], arn(only)),
                 several => self.allow(["s3:Get*"], several.iter().map(arn).collect::<Vec<_>>()),
             }
@@ -101,6 +110,7 @@ impl Policy<'_> {
     fn boot(&mut self, role: Role) {
         let model = self.model;
         self.grant(Anywhere, "ec2", &["DescribeInstanceTypes"]);
+        self.grant_by_release(|it| &it.nodeup);
         if model.cluster.is_ipv6_only() {
             self.grant(Anywhere, "ec2", &["AssignIpv6Addresses"]);
         }
@@ -143,16 +153,18 @@ impl Policy<'_> {
         let networking = &cluster.spec.networking;
         if networking.amazon_vpc.is_some() {
             self.manage_interfaces();
-            self.grant(Anywhere, "ec2", &["DetachNetworkInterface"]);
+            self.grant_by_release(|it| &it.amazon_vpc);
+            self.grant(Anywhere, "ec2", &["DescribeTags", "DetachNetworkInterface"]);
             self.allow(["ec2:CreateTags"], [self.ec2_arn("network-interface")]);
         }
         // Cilium's operator, which makes these calls, does not run on workers.
         if cluster.uses_cilium_eni() && role != Role::Node {
             self.manage_interfaces();
+            self.grant_by_release(|it| &it.cilium_eni);
             self.grant(
                 Anywhere,
                 "ec2",
-                &["CreateTags", "DescribeRouteTables", "DescribeSecurityGroups", "DescribeVpcs"],
+                &["CreateTags", "DescribeSecurityGroups", "DescribeSubnets", "DescribeVpcs"],
             );
         }
         // The rest turn off the source and destination check, each in its own way.
@@ -179,8 +191,6 @@ impl Policy<'_> {
                 "DeleteNetworkInterface",
                 "DescribeInstances",
                 "DescribeNetworkInterfaces",
-                "DescribeSubnets",
-                "DescribeTags",
                 "ModifyNetworkInterfaceAttribute",
                 "UnassignPrivateIpAddresses",
             ],

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use crate::model::Model;
+use crate::release::permissions::{Actions, Permissions};
 
 pub const RESOURCE_TAG: &str = "aws:ResourceTag/KubernetesCluster";
 const REQUEST_TAG: &str = "aws:RequestTag/KubernetesCluster";
@@ -39,6 +40,16 @@ impl<'a> Policy<'a> {
 
     pub fn grant(&mut self, scope: Scope, service: &str, actions: &[&str]) {
         self.grants.extend(actions.iter().map(|action| (scope, format!("{service}:{action}"))));
+    }
+
+    /// What one program needs in each line that may be running.
+    pub fn grant_by_release(&mut self, program: fn(&Permissions) -> &Actions) {
+        for release in self.model.running_releases() {
+            let Actions { anywhere, tagged } = program(&release.permissions);
+            for (scope, actions) in [(Scope::Anywhere, anywhere), (Scope::Tagged, tagged)] {
+                self.grants.extend(actions.iter().map(|action| (scope, action.to_string())));
+            }
+        }
     }
 
     pub fn allow(&mut self, actions: impl Into<Value>, resources: impl Into<Value>) {
