@@ -5,12 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use futures::future::{OptionFuture, try_join_all};
 
 use super::error::{lines, refuse};
+use super::survey::Specs;
 use super::{ClusterDefinition, Error, Operations, Result, region_of, versions};
 use crate::aws::Lookups;
 use crate::facts::{Facts, Image, MachineType};
 use crate::model::{Model, names};
 use crate::problem::Problem;
-use crate::release::KubernetesVersion;
+use crate::release::{KubernetesVersion, Release};
 use crate::spec::{Cluster, InstanceGroup, Role, complete, validate};
 use crate::store::Location;
 
@@ -118,6 +119,33 @@ impl Operations {
             facts,
         };
         Ok((model, faulty))
+    }
+
+    /// A model's specs, completed for another Kubernetes version. They are not validated again,
+    /// since they may have settings that only the model's own line has.
+    pub(super) async fn at_version(
+        &self,
+        model: &Model,
+        specs: &Specs,
+        version: &str,
+        release: &'static Release,
+        pinned: &Images,
+    ) -> Result<Model> {
+        let mut stored = specs.definition.cluster.clone();
+        version.clone_into(&mut stored.spec.kubernetes_version);
+        let cluster = complete::cluster(&stored, &specs.groups, release, &model.facts)?;
+        let complete = |group| complete::group(group, &cluster, release, &model.facts);
+        let groups: Vec<_> = specs.groups.iter().map(complete).collect::<Result<_, Problem>>()?;
+        let lookups = self.lookups(&stored).await?;
+        let images = images(&lookups, &groups, pinned).await?;
+        Ok(Model {
+            kubernetes: KubernetesVersion::parse(version)?,
+            cluster,
+            groups,
+            release,
+            facts: Facts { images, ..model.facts.clone() },
+            ..model.clone()
+        })
     }
 
     /// The model of a cluster with all its groups, if it can be built.

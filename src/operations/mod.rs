@@ -4,6 +4,7 @@ mod access;
 mod assets;
 mod cluster;
 mod completion;
+mod crossing;
 mod desired;
 mod destroy;
 mod error;

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::cluster::definition;
 use super::keys::Keys;
 use super::secrets::{CILIUM_PASSWORD, ENCRYPTION_CONFIG, UNCHANGED};
-use super::{ApplyOptions, ClusterDefinition, Error, Operations, Result, versions};
+use super::{ApplyOptions, ClusterDefinition, Error, Operations, Result, crossing, versions};
 use crate::aws::Session;
 use crate::aws::fleet::Fleet;
 use crate::aws::kinds::{Cloud, Depth};
@@ -115,6 +115,10 @@ impl Operations {
             versions::refuse_downgrade(&model.facts.kops_version, last_writer.as_deref())?;
         }
 
+        let built_version = built.as_ref().map(|built| built.spec.kubernetes_version.as_str());
+        (record.outgoing, model.facts.outgoing_release) =
+            crossing::outgoing(record.outgoing.as_deref(), built_version, &model).unzip();
+
         let infrastructure = cloud::infrastructure(&model)?;
         let mut everything = infrastructure.clone();
         for group in &model.groups {
@@ -139,7 +143,6 @@ impl Operations {
 
         let groups: Vec<_> =
             model.groups.iter().map(|group| rollout::Group::of(&model, group)).collect();
-        let built_version = built.as_ref().map(|built| built.spec.kubernetes_version.as_str());
         record.upgrade = versions::upgrade(
             record.upgrade.as_ref(),
             built_version,
@@ -148,7 +151,9 @@ impl Operations {
             &fleet,
         );
         let held_back = match &record.upgrade {
-            Some(upgrade) => Some(self.workers_model(&specs, &upgrade.from, &record.pins).await?),
+            Some(upgrade) => {
+                Some(self.workers_model(&model, &specs, &upgrade.from, &record.pins).await?)
+            }
             None => None,
         };
         let facts = || held_back.iter().chain([&model]).map(|model| &model.facts);
@@ -196,10 +201,17 @@ impl Operations {
     }
 
     /// The cluster as it would be had its Kubernetes version not changed.
-    async fn workers_model(&self, specs: &Specs, version: &str, pins: &Pins) -> Result<Model> {
-        let mut definition = specs.definition.clone();
-        version.clone_into(&mut definition.cluster.spec.kubernetes_version);
-        let mut model = self.pinned_model(&definition, &specs.groups, pins, None).await?;
+    async fn workers_model(
+        &self,
+        new: &Model,
+        specs: &Specs,
+        version: &str,
+        pins: &Pins,
+    ) -> Result<Model> {
+        let release = crossing::workers_release(version, new)?;
+        let mut model = self.at_version(new, specs, version, release, &pins.images).await?;
+        model.facts.kops_version =
+            versions::kops_version(release, Some(&new.facts.kops_version), "", None);
         model.facts.digests = self.digests(&model, pins).await?;
         Ok(model)
     }

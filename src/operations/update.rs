@@ -18,7 +18,7 @@ use crate::reconcile::{Ledger, Lifecycle, Plan};
 use crate::resources::{Kind, Resource};
 use crate::rollout::RollOptions;
 use crate::spec::Role;
-use crate::store::Lease;
+use crate::store::{Lease, Location};
 
 const CONTROL_PLANE_FIRST: [Role; 4] =
     [Role::Bastion, Role::ControlPlane, Role::ApiServer, Role::Node];
@@ -29,6 +29,7 @@ struct Run<'a> {
     progress: &'a Progress,
     stop: &'a CancellationToken,
     machines: Vec<Resource>,
+    addon_manifests: Vec<Location>,
     warnings: Vec<String>,
 }
 
@@ -56,6 +57,7 @@ impl Operations {
                 progress,
                 stop: &stop,
                 machines: Vec::new(),
+                addon_manifests: Vec::new(),
                 warnings: Vec::new(),
             }
             .finish()
@@ -137,6 +139,7 @@ impl Run<'_> {
         self.roll(&CONTROL_PLANE_FIRST, roll).await?;
         if options.apply.is_some() {
             self.remove_and_prune().await?;
+            self.survey.leave_old_line(&self.addon_manifests, self.progress).await?;
         }
         if let Some(validate) = &options.validate {
             let api = self.survey.api(options)?;
@@ -303,6 +306,7 @@ impl Run<'_> {
             Error::failed("Cannot build the cluster's groups in AWS", failures)
         })?;
         indexed?;
+        self.addon_manifests = desired.addons.into_iter().map(|file| file.location).collect();
         self.machines = desired.machines;
         Ok(())
     }

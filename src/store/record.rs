@@ -20,6 +20,8 @@ pub struct Record {
     /// An updater began, and has not succeeded since.
     pub unfinished: bool,
     pub upgrade: Option<Upgrade>,
+    /// A Kubernetes version of an older release line, which some instances may still run.
+    pub outgoing: Option<String>,
     /// The instances that a forced roll set out to replace.
     pub forced: BTreeSet<String>,
 }
