@@ -85,6 +85,10 @@ class Control:
         with self._account.lock:
             s3.create_bucket(name, region, public)
 
+    def seed_image(self, image_id: str) -> None:
+        with self._account.lock:
+            seeds.seed_image(image_id)
+
     def seed_network(self, region: str, cidr: str) -> Json:
         return seeds.seed_network(self._account, region, cidr)
 

@@ -13,7 +13,7 @@ from . import paging
 from .account import Account
 from .call import HOME_REGION, Json, tag_list
 from .emulator import RESPONDERS
-from .services import s3, ssm, sts
+from .services import network, s3, ssm, sts
 
 STATE_BUCKET = "kops-state"
 CANONICAL = "099720109477"
@@ -63,6 +63,12 @@ def seed_images(account: Account) -> None:
             parameter = f"server/{version}/stable/current/{architecture}/hvm/{volume}/ami-id"
             account.state(ssm.Parameters)[f"/aws/service/canonical/ubuntu/{parameter}"] = image_id
     amis.AMIS[:] = images
+
+
+def seed_image(image_id: str) -> None:
+    backend = network.backend(HOME_REGION)
+    image: Json = {**amis.AMIS[0], "ami_id": image_id, "name": image_id}
+    backend.amis[image_id] = amis.Ami(backend, **image)
 
 
 def seed_role(account: Account, name: str, user: str, external_id: str | None) -> str:

@@ -137,6 +137,11 @@ impl Sandbox {
             .ask("seed_bucket", json!({ "name": name, "region": region, "public": public }))
     }
 
+    /// Makes an amd64 image known in us-east-1 under this id.
+    pub fn seed_image(&self, id: &str) -> Result<()> {
+        self.connection.ask("seed_image", json!({ "image_id": id }))
+    }
+
     /// Creates a VPC with a public and a private subnet in each of the region's first three zones.
     pub fn seed_network(&self, region: &str, cidr: &str) -> Result<Network> {
         self.connection.ask("seed_network", json!({ "region": region, "cidr": cidr }))

@@ -36,12 +36,14 @@ resource "kops_instance_group" "hcl" {
 }
 "#;
 
-fn http_tokens(sandbox: &Sandbox, group: &str) -> Result<Value> {
-    let template = format!("{group}.minimal.example.com");
+pub fn http_tokens(sandbox: &Sandbox, template: &str) -> Result<Value> {
+    Ok(launch_data(sandbox, template)?["MetadataOptions"]["HttpTokens"].take())
+}
+
+pub fn launch_data(sandbox: &Sandbox, template: &str) -> Result<Value> {
     let latest = json!({ "LaunchTemplateName": template, "Versions": ["$Latest"] });
     let found = sandbox.aws("ec2:DescribeLaunchTemplateVersions", latest)?;
-    let data = &found["LaunchTemplateVersions"][0]["LaunchTemplateData"];
-    Ok(data["MetadataOptions"]["HttpTokens"].clone())
+    Ok(found["LaunchTemplateVersions"][0]["LaunchTemplateData"].clone())
 }
 
 #[test]
@@ -62,7 +64,11 @@ fn tokens_are_required_unless_made_optional_in_hcl_or_yaml() -> Result<()> {
         ("yaml-silent", "required"),
         ("yaml-optional", "optional"),
     ] {
-        assert_eq!(http_tokens(&sandbox, group)?, expected, "{group}");
+        assert_eq!(
+            http_tokens(&sandbox, &format!("{group}.minimal.example.com"))?,
+            expected,
+            "{group}"
+        );
     }
     Ok(())
 }

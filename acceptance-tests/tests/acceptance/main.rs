@@ -7,5 +7,6 @@ mod instance_metadata;
 mod mistakes;
 mod provider;
 mod recorded_clusters;
+mod releases;
 mod rolling;
 mod sandbox;
