@@ -7,7 +7,8 @@ use super::{Block, name};
 /// The fixtures' stores are in memory, so their policies put a made-up bucket before each path.
 const PLACEHOLDER_BUCKETS: [&str; 2] = ["placeholder-read-bucket", "placeholder-write-bucket"];
 
-pub fn blocks(aws: &Value) -> Vec<Block> {
+/// `bucket` is that of the cluster's state store.
+pub fn blocks(aws: &Value, bucket: &str) -> Vec<Block> {
     let kinds = aws.as_object().unwrap().iter().filter(|(kind, _)| *kind != "aws_s3_object");
     let of_kind = |(kind, blocks): (&String, &Value)| {
         let block = |attributes: &Value| {
@@ -15,7 +16,7 @@ pub fn blocks(aws: &Value) -> Vec<Block> {
             attributes.as_object_mut().unwrap().remove("user_data");
             rewrite(&mut attributes, &|text| resolved(aws, text));
             if kind == "aws_iam_role_policy" {
-                name_real_buckets(&mut attributes["policy"]["Statement"]);
+                name_real_buckets(&mut attributes["policy"]["Statement"], bucket);
             }
             (kind.clone(), attributes)
         };
@@ -49,10 +50,7 @@ fn resolved(aws: &Value, text: &str) -> Option<String> {
     }
 }
 
-fn name_real_buckets(statements: &mut Value) {
-    let text = statements.to_string();
-    let Some((_, path)) = text.split_once(&format!("{}/", PLACEHOLDER_BUCKETS[0])) else { return };
-    let bucket = path.split('/').next().unwrap();
+fn name_real_buckets(statements: &mut Value, bucket: &str) {
     rewrite(statements, &|arn| {
         let placeholder = PLACEHOLDER_BUCKETS.into_iter().find(|it| arn.contains(it))?;
         Some(arn.replace(&format!("{placeholder}/"), "").replace(placeholder, bucket))

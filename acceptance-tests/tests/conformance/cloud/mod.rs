@@ -24,8 +24,9 @@ pub fn check(scenario: &Scenario) -> Vec<String> {
         Err(problem) => return vec![format!("refused: {problem}")],
     };
     let mut differences = dangling_references(&resources);
+    let bucket = scenario.model().cluster.spec.config_store.base.split('/').nth(2).unwrap();
     differences.extend(match &scenario.aws {
-        Some(aws) => compare_blocks(expected::blocks(aws), terraform::blocks(&resources)),
+        Some(aws) => compare_blocks(expected::blocks(aws, bucket), terraform::blocks(&resources)),
         None => calls::check(&scenario.folder.join("calls-create.jsonl"), &resources),
     });
     differences
