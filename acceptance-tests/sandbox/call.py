@@ -30,6 +30,7 @@ class Call:
     region: str
     params: Json
     principal: str = OUTSIDER
+    identity: str = f"arn:aws:iam::{ACCOUNT_ID}:{OUTSIDER}"
 
     @property
     def name(self) -> str:

@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+import traceback
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -40,7 +41,11 @@ class Control:
 
     def _run_background_work(self) -> None:
         while True:
-            self._catch_up(self._account.now())
+            try:
+                self._catch_up(self._account.now())
+            except Exception:
+                traceback.print_exc()
+                time.sleep(1)
             time.sleep(TICK_SECONDS)
 
     def _catch_up(self, until: float) -> None:

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from .call import ACCOUNT_ID, AwsError, Call
+from .call import AwsError, Call
 from .emulator import text_of
 
 # The code and status for each effect, by service.
@@ -40,8 +40,7 @@ def error_for(effect: str, call: Call) -> AwsError:
     messages = {
         "throttle": "Rate exceeded",
         "server_error": "An internal error has occurred",
-        "deny": f"User: arn:aws:iam::{ACCOUNT_ID}:{call.principal} is not authorized to perform: "
-        + permission,
+        "deny": f"User: {call.identity} is not authorized to perform: " + permission,
     }
     return AwsError(code, messages[effect], status)
 

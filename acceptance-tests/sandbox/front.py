@@ -4,7 +4,7 @@ import re
 import threading
 import time
 import traceback
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from urllib.parse import urlsplit
 
 from moto.core.request import Request
@@ -49,7 +49,8 @@ class Front:
         with self.account.lock:
             action, params = emulator.decode(service, request)
             session = sts.session_of(self.account, scope["key"])
-        call = Call(service, action, region, params, session.principal if session else "unknown")
+        caller = (session.principal, session.identity) if session else ("unknown", "unknown")
+        call = Call(service, action, region, params, *caller)
         if call.principal == OUTSIDER:
             return self._serve(call, request, session, None, {})
 
@@ -57,11 +58,11 @@ class Front:
         with self.account.lock:
             self.log.append(entry)
             effect = next((fault.effect for fault in self.faults if fault.strikes(call)), None)
-            released = self._released
+            held, released = self.held, self._released
         time.sleep(self.account.settings.latency_ms / 1000)
         reply = None if effect == "drop" else self._serve(call, request, session, effect, entry)
         if effect == "hold":
-            self.held.append(entry)
+            held.append(entry)
             released.wait()
         entry["finished"] = self.account.now()
         if effect in ("drop", "lose_reply"):
@@ -83,9 +84,6 @@ class Front:
                 if effect in ERRORS:
                     raise error_for(effect, call)
                 if call.service != "s3":
-                    # STS answers by the session, which says more than the principal.
-                    if call.service == "sts" and session:
-                        call = replace(call, principal=session.identity)
                     return emulator.encode(call, request, self.account.answer(call))
                 reply = s3.answer(self.account, call, request)
                 if reply[0] >= 300:

@@ -37,6 +37,11 @@ def name_in(call: Call) -> str:
     return named.split("/", 1)[-1]
 
 
+def subnets_in(call: Call) -> list[str]:
+    mapped = [mapping["SubnetId"] for mapping in call.params.get("SubnetMappings", [])]
+    return call.params.get("Subnets") or mapped
+
+
 def occupy(account: Account, call: Call, name: str, subnet_ids: list[str]) -> None:
     """Records what a balancer uses."""
     addresses = [item.get("AllocationId") for item in call.params.get("SubnetMappings", [])]
@@ -77,8 +82,7 @@ def require_gateway(account: Account, call: Call, subnet_ids: list[str]) -> None
 
 @handlers.on("elbv2:CreateLoadBalancer")
 def create_load_balancer(account: Account, call: Call) -> Json:
-    mapped = [mapping["SubnetId"] for mapping in call.params.get("SubnetMappings", [])]
-    subnet_ids = call.params.get("Subnets") or mapped
+    subnet_ids = subnets_in(call)
     for other in load_balancers(account, call.region):
         if other["LoadBalancerName"] != call.params["Name"]:
             continue
@@ -127,15 +131,18 @@ def describe_classic_load_balancers(_: Account, call: Call) -> Json:
 
 @handlers.on("elbv2:SetSubnets")
 def set_subnets(account: Account, call: Call) -> Json:
-    arn, name = call.params["LoadBalancerArn"], name_in(call)
-    result = moto(call)
-    [balancer] = account.ask("elbv2:DescribeLoadBalancers", call.region, LoadBalancerArns=[arn])[
-        "LoadBalancers"
-    ]
-    subnet_ids = [zone["SubnetId"] for zone in result["AvailabilityZones"]]
+    """moto insists on two zones, which AWS asks only of Application Load Balancers."""
+    arn, subnet_ids = call.params["LoadBalancerArn"], subnets_in(call)
+
+    def described() -> Json:
+        found = account.ask("elbv2:DescribeLoadBalancers", call.region, LoadBalancerArns=[arn])
+        return dict(found["LoadBalancers"][0])
+
+    occupy(account, call.having(**described()), name_in(call), subnet_ids)
+    subnets = [network.backend(call.region).get_subnet(item) for item in subnet_ids]
+    elbv2_backends[ACCOUNT_ID][call.region].load_balancers[arn].subnets = subnets
     account.state(Addresses)[arn] = call.params.get("SubnetMappings", [])
-    occupy(account, call.having(**balancer), name, subnet_ids)
-    return result
+    return {"AvailabilityZones": described()["AvailabilityZones"]}
 
 
 @handlers.on("elbv2:CreateListener", "elbv2:DescribeListeners", "elbv2:ModifyListener")

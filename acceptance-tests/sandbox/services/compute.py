@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from dataclasses import dataclass
+from unittest.mock import patch
 
 from ..account import Account, Handlers
 from ..call import AwsError, Call, Json, passes_filters, tag_list, tag_map
@@ -66,22 +67,25 @@ def launch(
             tags = tag_map(specification["Tags"]) | tags
     tags["aws:ec2launchtemplate:id"] = version["LaunchTemplateId"]
     tags["aws:ec2launchtemplate:version"] = str(version["VersionNumber"])
-    [instance] = account.ask(
-        "ec2:RunInstances",
-        region,
-        MinCount=1,
-        MaxCount=1,
-        InstanceType=instance_type,
-        SubnetId=subnet_id,
-        SecurityGroupIds=security_groups(data),
-        TagSpecifications=[{"ResourceType": "instance", "Tags": tag_list(tags)}],
-        **{key: data[key] for key in ("ImageId", "MetadataOptions", "UserData") if key in data},
-    )["Instances"]
+    # moto names a host after its IPv4 address, and fails where there is none.
+    vpc = network.backend(region).get_vpc(subnet["VpcId"])
+    with patch.object(vpc, "enable_dns_hostnames", False):
+        [instance] = account.ask(
+            "ec2:RunInstances",
+            region,
+            MinCount=1,
+            MaxCount=1,
+            InstanceType=instance_type,
+            SubnetId=subnet_id,
+            SecurityGroupIds=security_groups(data),
+            TagSpecifications=[{"ResourceType": "instance", "Tags": tag_list(tags)}],
+            **{key: data[key] for key in ("ImageId", "MetadataOptions", "UserData") if key in data},
+        )["Instances"]
     machine = Machine(
         id=instance["InstanceId"],
         region=region,
         zone=subnet["AvailabilityZone"],
-        address=instance["PrivateIpAddress"],
+        address=instance.get("PrivateIpAddress", ""),
         instance_type=instance_type,
         architecture=network.backend(region).amis[data["ImageId"]].architecture,
         template={
@@ -186,8 +190,8 @@ def import_key_pair(_: Account, call: Call) -> Json:
     kind, key, *_comment = as_bytes(call.params["PublicKeyMaterial"]).split()
     if kind == b"ssh-ed25519":
         fingerprint = base64.b64encode(hashlib.sha256(base64.b64decode(key)).digest()).decode()
-        pair = network.backend(call.region).keypairs[result["KeyName"]]
-        pair.fingerprint = result["KeyFingerprint"] = fingerprint
+        pair = network.backend(call.region).key_pairs[result["KeyName"]]
+        pair.key_fingerprint = result["KeyFingerprint"] = fingerprint
     return result
 
 

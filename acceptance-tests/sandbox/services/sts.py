@@ -60,14 +60,14 @@ def authorize(account: Account, session: Session | None, call: Call) -> None:
 
 @handlers.on("sts:GetCallerIdentity")
 def get_caller_identity(_: Account, call: Call) -> Json:
-    return {"Account": ACCOUNT_ID, "Arn": call.principal, "UserId": "SANDBOX"}
+    return {"Account": ACCOUNT_ID, "Arn": call.identity, "UserId": "SANDBOX"}
 
 
 @handlers.on("sts:AssumeRole")
 def assume_role(account: Account, call: Call) -> Json:
     arn, session_name = call.params["RoleArn"], call.params["RoleSessionName"]
     roles = {role["Arn"]: role for role in account.ask("iam:ListRoles")["Roles"]}
-    caller = call.principal
+    caller = call.identity
     chained = ":assumed-role/" in caller
     names = {caller, "*", ACCOUNT_ID, f"arn:aws:iam::{ACCOUNT_ID}:root"}
     if chained:
