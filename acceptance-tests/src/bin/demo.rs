@@ -48,15 +48,15 @@ fn show_account(sandbox: &Sandbox) -> Result<()> {
 }
 
 fn show_nodes(sandbox: &Sandbox, cluster: &str) -> Result<()> {
-    let row = |[name, ready, group, version]: [&str; 4]| {
-        println!("{name:<22}{ready:<8}{group:<28}{version}");
+    let row = |[name, ready, machine, version]: [&str; 4]| {
+        println!("{name:<22}{ready:<8}{machine:<16}{version}");
     };
-    row(["NAME", "READY", "GROUP", "VERSION"]);
+    row(["NAME", "READY", "MACHINE TYPE", "VERSION"]);
     for node in sandbox.nodes(cluster).list()? {
         let cells = [
             &node["metadata"]["name"],
             &node["status"]["conditions"][0]["status"],
-            &node["metadata"]["labels"]["kops.k8s.io/instancegroup"],
+            &node["metadata"]["labels"]["node.kubernetes.io/instance-type"],
             &node["status"]["nodeInfo"]["kubeletVersion"],
         ];
         row(cells.map(|cell| cell.as_str().unwrap_or("-")));

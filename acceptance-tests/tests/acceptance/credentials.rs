@@ -1,8 +1,9 @@
 //! One session serves every service, so a role need not trust itself.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
-use acceptance_tests::{Call, Principal, Sandbox, Settings, Workspace};
+use acceptance_tests::{Call, Effect, Fault, Principal, Sandbox, Settings, Workspace};
 use anyhow::{Context, Result};
 use serde_json::json;
 
@@ -96,19 +97,19 @@ fn a_caller_that_is_the_role_does_not_assume_it() -> Result<()> {
 }
 
 #[test]
-fn sessions_are_renewed_before_they_expire() -> Result<()> {
-    let settings = Settings { session_seconds: Some(15), latency_ms: 600, ..Settings::default() };
-    let sandbox = Sandbox::with(settings)?;
+fn a_run_outlasts_its_session() -> Result<()> {
+    let lifetime = Duration::from_secs(5);
+    let session_seconds = Some(lifetime.as_secs());
+    let sandbox = Sandbox::with(Settings { session_seconds, ..Settings::default() })?;
     let (workspace, role) = as_visitor(&sandbox, None)?;
     configure(&workspace, &assume_role(&role, ""))?;
 
-    workspace.apply()?;
-    let calls = sandbox.take_calls()?;
-    let expired = |call: &&Call| call.error.as_ref().is_some_and(|code| code.contains("Expired"));
-    assert_eq!(calls.iter().filter(expired).count(), 0);
-    // Terraform starts one provider to plan and one to apply.
-    assert!(calls.iter().filter(|call| call.action == "AssumeRole").count() > 2);
-    Ok(())
+    sandbox.inject(Fault::new(Effect::Hold).on("ec2:CreateVpc"))?;
+    let mut apply = workspace.start_apply()?;
+    apply.wait_for_hold(&sandbox)?.context("no VPC was created")?;
+    std::thread::sleep(lifetime);
+    sandbox.clear_faults()?;
+    apply.wait()?.succeeded().map(drop)
 }
 
 #[test]

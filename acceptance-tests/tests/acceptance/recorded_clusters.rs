@@ -1,6 +1,5 @@
 //! Three clusters that real kOps 1.36.2 has built, from the same manifests.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -8,6 +7,27 @@ use acceptance_tests::{Sandbox, WITHOUT_NODES, Workspace, reference};
 use anyhow::{Context, Result};
 use serde_json::Value;
 use terraform_provider_kops::yaml;
+
+#[allow(dead_code)]
+#[path = "../conformance/compare.rs"]
+mod compare;
+
+/// Differences that do not change what a store means.
+const EXPECTED: &[&str] = &[
+    "keys: only we have clusteraddons/terraform-provider-kops/*",
+    // Times, keys and tokens are new in each run.
+    "* .metadata.creationTimestamp: kOps has *",
+    "igconfig/* .CAs.* line *: kOps has *",
+    "igconfig/* .KeypairIDs.*: kOps has *",
+    "igconfig/* .APIServerConfig.ServiceAccountPublicKeys line *: kOps has *",
+    "pki/private/* .spec.primaryId: kOps has *",
+    "pki/private/* .spec.keys[0].*: kOps has *",
+    "secrets/* .Data: kOps has *",
+    // Neither side had the published digest.
+    "igconfig/* .Assets.*/protokube,*",
+    // This follows the manifest's bytes.
+    "addons/bootstrap-channel.yaml *.manifestHash: kOps has *",
+];
 
 #[test]
 fn small() -> Result<()> {
@@ -56,39 +76,28 @@ fn expect_same_store(sandbox: &Sandbox, cluster: &str, recording: &Path) -> Resu
     let store = sandbox.store(cluster)?;
     let listing = fs::read_to_string(recording.join("store-keys.tsv"))?;
     let prefix = format!("kops-state\t{cluster}/");
-    let recorded: BTreeSet<_> =
-        listing.lines().filter_map(|line| line.strip_prefix(&prefix)?.split('\t').next()).collect();
-    let written: BTreeSet<_> = store.keys().map(String::as_str).collect();
-    let mut differences: Vec<_> = recorded
-        .symmetric_difference(&written)
-        .map(|key| format!("{key}: on one side only"))
-        .collect();
+    let recorded =
+        listing.lines().filter_map(|line| line.strip_prefix(&prefix)?.split('\t').next());
+    let mut differences = compare::sets("keys", recorded, store.keys().map(String::as_str));
 
-    for key in recorded.intersection(&written) {
-        let Ok(theirs) = fs::read_to_string(recording.join("store").join(key)) else { continue };
-        compare(key, &meaning(&theirs), &meaning(&store[*key]), &mut differences);
+    for (key, ours) in &store {
+        let Ok(kops) = fs::read_to_string(recording.join("store").join(key)) else { continue };
+        let is_manifest = key.starts_with("addons/") && !key.ends_with("bootstrap-channel.yaml");
+        differences.extend(match is_manifest {
+            // The conformance suite compares what is in each object.
+            true => compare::sets(key, object_names(&kops), object_names(ours)),
+            false => compare::documents(key, &kops, ours),
+        });
     }
+    differences.retain(|found| !EXPECTED.iter().any(|pattern| compare::fits(pattern, found)));
     assert!(differences.is_empty(), "{}", differences.join("\n"));
     Ok(())
 }
 
-fn meaning(text: &str) -> Value {
-    yaml::parse(text).unwrap_or_else(|_| text.into())
-}
-
-fn compare(path: &str, theirs: &Value, ours: &Value, differences: &mut Vec<String>) {
-    match (theirs, ours) {
-        (Value::Object(left), Value::Object(right)) => {
-            for key in BTreeSet::from_iter(left.keys().chain(right.keys())) {
-                compare(&format!("{path}.{key}"), &theirs[key], &ours[key], differences);
-            }
-        }
-        (Value::Array(left), Value::Array(right)) if left.len() == right.len() => {
-            for (index, (left, right)) in left.iter().zip(right).enumerate() {
-                compare(&format!("{path}[{index}]"), left, right, differences);
-            }
-        }
-        _ if theirs == ours => {}
-        _ => differences.push(format!("{path}: kOps has {theirs}, we have {ours}")),
-    }
+fn object_names(manifest: &str) -> Vec<String> {
+    let name = |object: &Value| {
+        let metadata = &object["metadata"];
+        format!("{} {} {}", object["kind"], metadata["namespace"], metadata["name"])
+    };
+    yaml::parse_all(manifest).expect("a manifest is YAML").iter().map(name).collect()
 }
