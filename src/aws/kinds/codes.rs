@@ -41,7 +41,7 @@ pub fn is_settling(error: &Error) -> bool {
         "QueueDeletedRecently",
         "ResourceContention",
         "ScalingActivityInProgress",
-    ]) || is_invalid(error, &["Invalid IAM Instance Profile", "AWSServiceRoleForAutoScaling"])
+    ]) || is_invalid(error, &["Invalid IAM Instance Profile", "AWSServiceRoleForAutoScaling", "pending delete"])
 }
 
 /// How a call fails when it is sent again after its reply was lost, among other causes.

@@ -1,0 +1,92 @@
+//! The cluster takes all that is its own, and nothing else.
+
+use super::*;
+
+fn owned_tags(resource_type: &str) -> Value {
+    let tags = json!([{ "Key": format!("kubernetes.io/cluster/{NAME}"), "Value": "owned" }, { "Key": "KubernetesCluster", "Value": NAME }]);
+    json!([{ "ResourceType": resource_type, "Tags": tags }])
+}
+
+#[test]
+fn neighbours_with_longer_names_survive() -> Result<()> {
+    let sandbox = Sandbox::start()?;
+    let mut neighbours = [Cluster::new(&sandbox, "eu.bank.example.com")?, Cluster::new(&sandbox, "bank.example.com-b.example.com")?];
+    for neighbour in &mut neighbours {
+        neighbour.change(&sandbox, "{}")?;
+    }
+    let (before, mut cluster) = (sandbox.inventory()?, Cluster::new(&sandbox, NAME)?);
+    cluster.change(&sandbox, "{}")?;
+    cluster.destroy(&sandbox, &before)?;
+    neighbours.iter().try_for_each(|neighbour| neighbour.workspace.expect_empty_plan().map(drop))
+}
+
+#[test]
+fn what_controllers_make_is_no_drift_but_goes_with_the_cluster() -> Result<()> {
+    let sandbox = Sandbox::start()?;
+    let (empty, mut cluster) = (sandbox.inventory()?, Cluster::new(&sandbox, NAME)?);
+    cluster.change(&sandbox, "{}")?;
+    let subnet = id_of(&sandbox, "subnet", &format!("utility-a.{NAME}"))?;
+    let nodes = id_of(&sandbox, "security-group", &format!("nodes.{NAME}"))?;
+
+    let group = json!({ "GroupName": "k8s-elb-a1", "Description": "x", "VpcId": id_of(&sandbox, "vpc", NAME)?, "TagSpecifications": owned_tags("security-group") });
+    let group = &sandbox.aws("ec2:CreateSecurityGroup", group)?["GroupId"];
+    let from_group = json!([{ "IpProtocol": "-1", "UserIdGroupPairs": [{ "GroupId": group }] }]);
+    sandbox.aws("ec2:AuthorizeSecurityGroupIngress", json!({ "GroupId": nodes, "IpPermissions": from_group }))?;
+    let listeners = json!([{ "Protocol": "TCP", "LoadBalancerPort": 80, "InstancePort": 30080 }]);
+    let tags = &owned_tags("")[0]["Tags"];
+    let balancer = json!({ "LoadBalancerName": "a1", "Listeners": listeners, "Subnets": [subnet], "SecurityGroups": [group], "Tags": tags });
+    sandbox.aws("elb:CreateLoadBalancer", balancer)?;
+    sandbox.aws("ec2:CreateVolume", json!({ "AvailabilityZone": "us-east-1a", "Size": 1, "TagSpecifications": owned_tags("volume") }))?;
+    sandbox.aws("ec2:CreateNetworkInterface", json!({ "SubnetId": subnet, "TagSpecifications": owned_tags("network-interface") }))?;
+    sandbox.aws("ec2:CreateTags", json!({ "Resources": [subnet], "Tags": [{ "Key": "audited", "Value": "yes" }] }))?;
+
+    cluster.workspace.expect_empty_plan()?;
+    let writes = cluster.change(&sandbox, "nodes: {maxSize: 3}")?;
+    assert_eq!(Vec::from_iter(writes), ["autoscaling:UpdateAutoScalingGroup"]);
+    cluster.destroy(&sandbox, &empty)
+}
+
+#[test]
+fn a_shared_network_is_left_as_it_was() -> Result<()> {
+    let sandbox = Sandbox::start()?;
+    let network = sandbox.seed_network("us-east-1", "172.20.0.0/16")?;
+    let group = json!({ "GroupName": "brought", "Description": "x", "VpcId": network.vpc_id });
+    let group = sandbox.aws("ec2:CreateSecurityGroup", group)?["GroupId"].clone();
+    let rules = || sandbox.aws("ec2:DescribeSecurityGroupRules", json!({ "Filters": [{ "Name": "group-id", "Values": [group] }] }));
+    let (before, rules_before) = (sandbox.inventory()?, rules()?["SecurityGroupRules"].clone());
+
+    let mut cluster = Cluster::new(&sandbox, NAME)?;
+    let (vpc, nat, utility) = (&network.vpc_id, &network.nat_gateway_id, &network.public_subnets[0].id);
+    let shared = format!(
+        "
+cluster:
+  networkID: {vpc}
+  subnets:
+  - {{name: a, zone: us-east-1a, type: Private, cidr: 172.20.255.0/24, egress: {nat}}}
+  - {{name: utility-a, zone: us-east-1a, type: Utility, id: {utility}}}
+nodes: {{securityGroupOverride: {group}}}"
+    );
+    cluster.change(&sandbox, &shared)?;
+    cluster.destroy(&sandbox, &before)?;
+    assert_eq!(rules()?["SecurityGroupRules"], rules_before);
+    let ours = json!({ "Filters": [{ "Name": "key", "Values": [format!("kubernetes.io/cluster/{NAME}")] }, { "Name": "value", "Values": ["shared"] }] });
+    assert_eq!(sandbox.aws("ec2:DescribeTags", ours)?["Tags"], json!([]));
+    Ok(())
+}
+
+#[test]
+fn a_blocked_destroy_names_the_blocker_and_can_be_run_again() -> Result<()> {
+    let sandbox = Sandbox::start()?;
+    let (empty, mut cluster) = (sandbox.inventory()?, Cluster::new(&sandbox, NAME)?);
+    let impatient = "resource \"kops_cluster\" \"this\" {\ndelete {\nwait = \"8s\"\n}\n}\n";
+    cluster.workspace.write("cluster_override.tf", impatient)?;
+    cluster.change(&sandbox, "{}")?;
+    let interface = json!({ "SubnetId": id_of(&sandbox, "subnet", &format!("a.{NAME}"))?, "Description": "a database" });
+    let id = &sandbox.aws("ec2:CreateNetworkInterface", interface)?["NetworkInterface"]["NetworkInterfaceId"];
+
+    let blocker = [id.as_str().context("no id")?, "a database"];
+    cluster.workspace.run(&["destroy", "-auto-approve"])?.failed_with(&blocker)?;
+    assert!(sandbox.store(NAME)?.contains_key("config"));
+    sandbox.aws("ec2:DeleteNetworkInterface", json!({ "NetworkInterfaceId": id }))?;
+    cluster.destroy(&sandbox, &empty)
+}
