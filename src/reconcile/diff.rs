@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Action, Change, Found, Ledger, Lifecycle, Lifecycles, Owner, Plan, World, compare};
+use super::{Action, Change, Found, Ledger, Lifecycle, Lifecycles, Plan, World, compare};
 use crate::problem::Problem;
 use crate::resources::{AutoScalingGroup, Key, Kind, Lookup, Ref, Resource, Shared};
 
@@ -90,7 +90,7 @@ fn change(
         match resolved {
             Resource::KeyPair(_) => return Ok(None),
             // Our tags would make destroy revoke a rule that the group had before.
-            Resource::SecurityGroupRule(rule) if !is_ours(world, &rule.group) => return Ok(None),
+            Resource::SecurityGroupRule(rule) if !world.is_ours(&rule.group) => return Ok(None),
             Resource::Shared(_) | Resource::SecurityGroupRule(_) => {}
             _ if wanted.tags().is_some() && policy.lifecycles.of(key.kind).writes() => {
                 return Err(format!(
@@ -115,10 +115,6 @@ fn change(
     Ok((!change.fields.is_empty()).then(|| Change { found: Some(found.clone()), ..change }))
 }
 
-fn is_ours(world: &World, link: &Ref) -> bool {
-    world.target(link).is_some_and(|found| found.owner == Owner::Provider)
-}
-
 fn not_found(shared: &Shared) -> String {
     let task = shared.kind.task();
     match &shared.lookup {
@@ -136,7 +132,7 @@ fn keep_what_others_added(
     ledger: &Ledger,
 ) {
     let was_ours = |link: &Ref| {
-        is_ours(world, link)
+        world.is_ours(link)
             || world.surplus.iter().any(|found| found.id == link.label())
             || ledger.lists_attachment(&old.name, link.label())
     };

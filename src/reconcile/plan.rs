@@ -37,13 +37,6 @@ pub struct Change {
     pub(super) stale_tags: Vec<String>,
 }
 
-impl Change {
-    /// Tells the resource from every other, even from one of the same name.
-    pub fn subject(&self) -> (Key, Option<String>) {
-        (self.resource.key(), self.found.as_ref().map(|found| found.id.clone()))
-    }
-}
-
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = match (self.action, &self.resource) {

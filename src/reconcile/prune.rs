@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::world::identity;
 use super::{Action, Change, Found, Owner, Plan, Policy, World};
-use crate::resources::{Direction, Key, Kind, Peer, Ports, Ref, Resource, SecurityGroupRule};
+use crate::resources::{
+    Direction, Key, Kind, Peer, Ports, Ref, Resource, SecurityGroupRule, is_within,
+};
 
 /// `wanted` is all that the cluster should have. An Auto Scaling group that is not in it goes only
 /// if `removed_groups` names it.
@@ -53,9 +55,10 @@ pub fn prune(
 
 /// Deletes what the cluster owns, and takes its tags and rules off what it shares.
 pub fn teardown(world: &World) -> Plan {
-    let owned = world.all().chain(&world.surplus).filter(|found| found.owner.is_cluster());
+    let all = || world.all().chain(&world.surplus);
+    let owned = all().filter(|found| found.owner.is_cluster());
     let doomed = Doomed::new(owned.filter(|found| !is_part(found)));
-    let parts = world.all().filter(|found| is_part(found)).filter(|part| {
+    let parts = all().filter(|found| is_part(found)).filter(|part| {
         match (&part.resource, doomed.has_holder_of(part)) {
             (_, true) => must_go_first(part),
             (Resource::SecurityGroupRule(rule), _) => {
@@ -101,10 +104,6 @@ fn must_go_first(part: &Found) -> bool {
 }
 
 fn is_prunable_whole(found: &Found, cluster: &str) -> bool {
-    let named_for_cluster = || {
-        let name = found.resource.key().name;
-        name.strip_suffix(cluster).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-    };
     found.owner == Owner::Provider
         && !is_part(found)
         && match found.kind() {
@@ -118,27 +117,28 @@ fn is_prunable_whole(found: &Found, cluster: &str) -> bool {
             | Kind::Queue
             | Kind::EventRule => true,
             // People give their own resources the cluster's tags, so that controllers find them.
-            _ => named_for_cluster(),
+            _ => is_within(&found.resource.key().name, cluster),
         }
 }
 
 /// For a part whose parent stays.
 fn is_prunable_part(part: &Found, wanted: &Wanted, doomed: &Doomed, policy: &Policy) -> bool {
     let world = wanted.world;
-    let is_ours = |link| world.target(link).is_some_and(|found| found.owner == Owner::Provider);
+
     match &part.resource {
         Resource::SecurityGroupRule(rule) => {
             part.owner == Owner::Provider
                 || (part.owner == Owner::Unknown && wanted.manages_ports_of(rule))
-                || (is_ours(&rule.group) && doomed.has_peer_of(rule))
+                || (world.is_ours(&rule.group) && doomed.has_peer_of(rule))
         }
         Resource::Route(route) => {
             policy.ledger.lists(&world.display_key(part))
                 || doomed.ids.contains(route.target.link().label())
         }
-        Resource::RouteTableAssociation(association) => is_ours(&association.subnet),
+        Resource::RouteTableAssociation(association) => world.is_ours(&association.subnet),
         Resource::Listener(listener) => {
-            is_ours(&listener.target_group) || doomed.ids.contains(listener.target_group.label())
+            world.is_ours(&listener.target_group)
+                || doomed.ids.contains(listener.target_group.label())
         }
         Resource::DnsAlias(_) => {
             part.owner == Owner::Provider && policy.ledger.lists(&part.resource.key())

@@ -207,6 +207,10 @@ impl World {
         }
     }
 
+    pub(super) fn is_ours(&self, link: &Ref) -> bool {
+        self.target(link).is_some_and(|found| found.owner == Owner::Provider)
+    }
+
     pub(super) fn find(&self, resolved: &Resource) -> Option<&Found> {
         match resolved {
             Resource::Shared(_) => self.shared.get(&resolved.key()),

@@ -34,3 +34,8 @@ pub struct DnsPlaceholder {
 pub fn canonical_dns_name(name: &str) -> String {
     name.trim_end_matches('.').to_ascii_lowercase()
 }
+
+/// Whether a dotted name is `domain` or lies under it.
+pub fn is_within(name: &str, domain: &str) -> bool {
+    name.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}

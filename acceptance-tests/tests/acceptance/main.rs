@@ -1,5 +1,6 @@
 //! Tests that use the provider as people do, through real Terraform. One module for each topic.
 
+mod aws_resources;
 mod boot_script;
 mod credentials;
 mod examples;

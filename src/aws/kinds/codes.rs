@@ -27,7 +27,20 @@ pub fn is_absent(error: &Error) -> bool {
 
 /// How a call fails when it names something that was created moments ago.
 pub fn is_not_yet_visible(error: &Error) -> bool {
-    is_absent(error)
+    const NEVER_MADE_HERE: [&str; 8] = [
+        "AMI",
+        "Certificate",
+        "HostedZone",
+        "InstanceID",
+        "Peering",
+        "PrefixList",
+        "SSLPolicy",
+        "TransitGateway",
+    ];
+    let is_users = NEVER_MADE_HERE.iter().any(|kind| error.code.contains(kind))
+        || error.message.contains(":policy/");
+    (is_absent(error) && !is_users)
+        || (error.is("InvalidParameterValue") && error.message.contains("different networks"))
         || error.is_any(&["InvalidSecurityGroup", "InvalidSubnet"])
         || is_invalid(error, &["does not exist", "may not be valid", "is not valid"])
 }
@@ -41,7 +54,10 @@ pub fn is_settling(error: &Error) -> bool {
         "QueueDeletedRecently",
         "ResourceContention",
         "ScalingActivityInProgress",
-    ]) || is_invalid(error, &["Invalid IAM Instance Profile", "AWSServiceRoleForAutoScaling", "pending delete"])
+    ]) || is_invalid(
+        error,
+        &["Invalid IAM Instance Profile", "AWSServiceRoleForAutoScaling", "pending delete"],
+    )
 }
 
 /// How a call fails when it is sent again after its reply was lost, among other causes.
@@ -71,6 +87,11 @@ fn is_invalid(error: &Error, phrases: &[&str]) -> bool {
 /// The reply, unless what the call names does not exist.
 pub fn if_present<T>(reply: Result<T, impl Into<Error>>) -> Result<Option<T>> {
     unless(is_absent, reply)
+}
+
+/// For what is read only in case it is the cluster's, which its caller could then read.
+pub fn unless_denied<T>(found: Result<Vec<T>>) -> Result<Vec<T>> {
+    unless(Error::is_denied, found).map(Option::unwrap_or_default)
 }
 
 pub fn unless<T>(

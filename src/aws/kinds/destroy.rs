@@ -1,6 +1,5 @@
 //! Deletes one resource, or all that a cluster owns.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use tokio::time::Instant;
@@ -8,6 +7,7 @@ use tokio::time::Instant;
 use super::observe::Scope;
 use super::{Cloud, Depth, Error, Result, blockers, codes, dispatch, dns};
 use crate::reconcile::{self, Failures, Found, Lifecycles, World};
+use crate::resources::Kind;
 
 #[derive(Debug, Clone)]
 pub struct Destroy {
@@ -46,32 +46,29 @@ impl Patience {
 }
 
 impl Cloud {
-    /// Looks again after each pass, since controllers make things until their instances stop.
+    /// Stops the machines before it lists the rest, since controllers make things for as long as they run.
     pub async fn destroy(&self, options: &Destroy) -> Result<(), Failures> {
         let patience = Patience::new(options.timeout, options.poll_interval);
-        let mut deleted = BTreeSet::new();
-        loop {
-            let mut world = self.observe_everything(options).await.map_err(|error| Failures {
-                errors: vec![format!("could not list the cluster's resources: {error}")],
-                not_started: 0,
-            })?;
-            let mut plan = reconcile::teardown(&world);
-            // AWS goes on listing some things for a while after they are deleted.
-            plan.changes.retain(|change| deleted.insert(change.subject()));
-            if plan.is_empty() {
-                return Ok(());
-            }
-            self.run(&plan, &mut world, patience).await?;
-        }
+        let machines = [Kind::AutoScalingGroup, Kind::Instance];
+        let lifecycles = Lifecycles::default();
+
+        let scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
+        let found = scope.observe_kinds(&machines).await;
+        self.tear_down(found.map(|found| scope.into_world(found)), patience).await?;
+
+        let scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
+        let found =
+            tokio::try_join!(scope.observe(), dns::observe_for_destroy(self, options.dns.as_ref()));
+        let found = found.map(|(resources, records)| [resources, records].concat());
+        self.tear_down(found.map(|found| scope.into_world(found)), patience).await
     }
 
-    async fn observe_everything(&self, options: &Destroy) -> Result<World> {
-        let lifecycles = Lifecycles::default();
-        let scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
-        let records = dns::observe_for_destroy(self, options.dns.as_ref());
-        let (mut found, records) = tokio::try_join!(scope.observe(), records)?;
-        found.extend(records);
-        Ok(scope.into_world(found))
+    async fn tear_down(&self, world: Result<World>, patience: Patience) -> Result<(), Failures> {
+        let mut world = world.map_err(|error| Failures {
+            errors: vec![format!("could not list the cluster's resources: {error}")],
+            not_started: 0,
+        })?;
+        self.run(&reconcile::teardown(&world), &mut world, patience).await
     }
 
     pub(super) async fn delete(&self, found: &Found, patience: Patience) -> Result<()> {

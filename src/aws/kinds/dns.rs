@@ -11,7 +11,7 @@ use super::observe::Scope;
 use super::{Cloud, DnsScope, Error, Result, codes, gather, made, text};
 use crate::reconcile::{Details, Found, Owner};
 use crate::resources::{
-    DnsAlias, DnsPlaceholder, DnsZone, Kind, Ref, Resource, canonical_dns_name,
+    DnsAlias, DnsPlaceholder, DnsZone, Kind, Ref, Resource, canonical_dns_name, is_within,
 };
 
 /// Joins the values of a record that has several.
@@ -56,10 +56,6 @@ async fn observe_zone(cloud: &Cloud, zone: &DnsZone) -> Result<Vec<Found>> {
     let Some(reply) = reply else { return Ok(vec![]) };
     let associated = reply.vpcs().iter().map(|vpc| vpc.vpc_id().map(Ref::id));
     Ok(associated.chain([None]).map(with).collect())
-}
-
-fn is_within(name: &str, domain: &str) -> bool {
-    name.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
 /// The records under the cluster's name, and under each of `names` that lies elsewhere.

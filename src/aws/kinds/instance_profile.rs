@@ -2,20 +2,18 @@
 
 use super::codes::if_present;
 use super::observe::Scope;
-use super::role::{PAGE_SIZE, may_be_leftover, read_tags, tag_list};
-use super::{Cloud, Depth, Result, gather, made};
+use super::role::{PAGE_SIZE, by_name, read_tags, tag_list};
+use super::{Cloud, Result, made};
 use crate::reconcile::Found;
 use crate::resources::{InstanceProfile, InstanceProfileRole, Kind, Ref};
 
 pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
-    let mut names = scope.names(Kind::InstanceProfile);
-    if scope.depth > Depth::Wanted {
+    let listed = async {
         let call = scope.cloud.session.iam().list_instance_profiles().max_items(PAGE_SIZE);
         let profiles = call.into_paginator().items().send().try_collect().await?;
-        let listed = profiles.into_iter().map(|profile| profile.instance_profile_name);
-        names.extend(listed.filter(|name| may_be_leftover(scope, Kind::InstanceProfile, name)));
-    }
-    gather(names.into_iter().map(|name| observe_one(scope.cloud, name)).collect()).await
+        Ok(profiles.into_iter().map(|profile| profile.instance_profile_name).collect())
+    };
+    by_name(scope, Kind::InstanceProfile, listed, |name| observe_one(scope.cloud, name)).await
 }
 
 async fn observe_one(cloud: &Cloud, name: String) -> Result<Vec<Found>> {

@@ -53,9 +53,13 @@ impl<'a> Scope<'a> {
         self.names.get(&kind).is_some_and(|names| names.contains(name))
     }
 
-    fn covers(&self, kind: Kind) -> bool {
-        self.depth > Depth::Wanted
-            || self.names.keys().any(|wanted| *wanted == kind || wanted.parent() == Some(kind))
+    fn wants_any(&self, kind: Kind) -> bool {
+        self.names.keys().any(|wanted| *wanted == kind || wanted.parent() == Some(kind))
+    }
+
+    /// Whether it is worth listing a whole kind for what could be deleted.
+    pub fn seeks_leftovers(&self, kind: Kind) -> bool {
+        self.depth > Depth::Wanted && self.lifecycles.of(kind).writes()
     }
 
     /// Reads a kind as far as its lifecycle allows.
@@ -82,10 +86,24 @@ impl<'a> Scope<'a> {
     }
 
     pub async fn observe(&self) -> Result<Vec<Found>> {
-        let mut reads = vec![shared::observe(self).boxed(), dns::observe(self).boxed()];
-        for kind in Kind::ALL.iter().copied().filter(|kind| self.covers(*kind)) {
-            if let Some(observe) = dispatch::observer(kind) {
-                reads.push(self.read(kind, move || observe(self)).boxed());
+        let own = self.observe_kinds(Kind::ALL).boxed();
+        gather(vec![own, shared::observe(self).boxed(), dns::observe(self).boxed()]).await
+    }
+
+    pub async fn observe_kinds(&self, kinds: &[Kind]) -> Result<Vec<Found>> {
+        let mut reads = vec![];
+        for &kind in kinds {
+            let is_wanted = self.wants_any(kind);
+            if let Some(observe) = dispatch::observer(kind)
+                && (is_wanted || self.seeks_leftovers(kind))
+            {
+                // An update needs no permission for a service that the cluster does not use.
+                let is_optional = !is_wanted && self.depth == Depth::Leftovers;
+                reads.push(async move {
+                    let found = self.read(kind, || observe(self)).await;
+                    Ok(codes::unless(|error| is_optional && error.is_denied(), found)?
+                        .unwrap_or_default())
+                });
             }
         }
         gather(reads).await

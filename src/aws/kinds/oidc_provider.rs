@@ -1,6 +1,8 @@
 //! The OIDC provider through which service accounts assume roles.
 
-use super::codes::if_present;
+use futures::FutureExt;
+
+use super::codes::{if_present, unless_denied};
 use super::observe::Scope;
 use super::role::{read_tags, tag_list};
 use super::{Cloud, Depth, Result, gather, made, required, text};
@@ -10,16 +12,20 @@ use crate::resources::{Kind, OidcProvider};
 pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
     let cloud = scope.cloud;
     let listed = cloud.session.iam().list_open_id_connect_providers().send().await?;
-    let mut arns: Vec<String> =
-        listed.open_id_connect_provider_list().iter().map(|one| text(one.arn())).collect();
-    // The ARN ends in the issuer, which holds the cluster's name unless the user chose it.
-    arns.retain(|arn| {
+    let mut reads = vec![];
+    for provider in listed.open_id_connect_provider_list() {
+        let arn = text(provider.arn());
+        // The ARN ends in the issuer, which holds the cluster's name unless the user chose it.
         let issuer = arn.split_once('/').map_or("", |(_, issuer)| issuer);
-        scope.wants(Kind::OidcProvider, issuer)
-            || scope.depth == Depth::Everything
+        if scope.wants(Kind::OidcProvider, issuer) {
+            reads.push(observe_one(cloud, arn).boxed());
+        } else if scope.depth == Depth::Everything
             || (scope.depth == Depth::Leftovers && issuer.contains(&cloud.cluster))
-    });
-    gather(arns.into_iter().map(|arn| observe_one(cloud, arn)).collect()).await
+        {
+            reads.push(observe_one(cloud, arn).map(unless_denied).boxed());
+        }
+    }
+    gather(reads).await
 }
 
 async fn observe_one(cloud: &Cloud, arn: String) -> Result<Vec<Found>> {

@@ -1,14 +1,15 @@
 //! IAM roles, and what IAM's kinds have in common.
 
 use aws_sdk_iam::types::Tag;
+use futures::FutureExt;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::codes::if_present;
+use super::codes::{if_present, unless_denied};
 use super::observe::Scope;
-use super::{Cloud, Depth, Result, gather, made, non_empty, role_policy};
+use super::{Cloud, Result, gather, made, non_empty, role_policy};
 use crate::reconcile::Found;
-use crate::resources::{Kind, Role, Tags};
+use crate::resources::{Kind, Role, Tags, is_within};
 
 pub const PAGE_SIZE: i32 = 1000;
 
@@ -28,31 +29,38 @@ pub fn read_document(encoded: &str) -> Value {
 
 /// IAM lists neither by tag nor with tags, so names pick the few whose tags are worth reading:
 /// those that end in the cluster's, and those cut to IAM's limit and given a hash.
-pub fn may_be_leftover(scope: &Scope<'_>, kind: Kind, name: &str) -> bool {
+fn may_be_leftover(name: &str, cluster: &str) -> bool {
     const LONGEST: usize = 64;
     const HASH: usize = 6;
-    let is_shortened = name.len() == LONGEST && name.rfind('-') == Some(LONGEST - HASH - 1);
-    let is_qualified =
-        name.strip_suffix(&scope.cloud.cluster).is_some_and(|rest| rest.ends_with('.'));
-    (is_shortened || is_qualified) && !scope.wants(kind, name)
+    is_within(name, cluster)
+        || (name.len() == LONGEST && name.rfind('-') == Some(LONGEST - HASH - 1))
+}
+
+/// Reads the wanted names at once, and then any leftovers among those `listed`.
+pub async fn by_name<Read: Future<Output = Result<Vec<Found>>>>(
+    scope: &Scope<'_>,
+    kind: Kind,
+    listed: impl Future<Output = Result<Vec<String>>>,
+    read: impl Fn(String) -> Read,
+) -> Result<Vec<Found>> {
+    let leftovers = async {
+        let mut names = if scope.seeks_leftovers(kind) { listed.await? } else { vec![] };
+        names
+            .retain(|name| may_be_leftover(name, &scope.cloud.cluster) && !scope.wants(kind, name));
+        gather(names.into_iter().map(|name| read(name).map(unless_denied)).collect()).await
+    };
+    let wanted = gather(scope.names(kind).into_iter().map(&read).collect());
+    let (wanted, leftovers) = tokio::try_join!(wanted, leftovers)?;
+    Ok([wanted, leftovers].concat())
 }
 
 pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
-    let by_name = |names: Vec<String>| {
-        gather(names.into_iter().map(|name| observe_one(scope, name)).collect())
-    };
-    let leftovers = async {
-        if scope.depth == Depth::Wanted {
-            return Ok(vec![]);
-        }
+    let listed = async {
         let call = scope.cloud.session.iam().list_roles().max_items(PAGE_SIZE);
         let roles = call.into_paginator().items().send().try_collect().await?;
-        let mut names: Vec<String> = roles.into_iter().map(|role| role.role_name).collect();
-        names.retain(|name| may_be_leftover(scope, Kind::Role, name));
-        by_name(names).await
+        Ok(roles.into_iter().map(|role| role.role_name).collect())
     };
-    let (wanted, leftovers) = tokio::try_join!(by_name(scope.names(Kind::Role)), leftovers)?;
-    Ok([wanted, leftovers].concat())
+    by_name(scope, Kind::Role, listed, |name| observe_one(scope, name)).await
 }
 
 async fn observe_one(scope: &Scope<'_>, name: String) -> Result<Vec<Found>> {

@@ -2,11 +2,14 @@
 
 use super::*;
 
-const FIRST_KEY: &str = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB";
-const SECOND_KEY: &str = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIC";
+const FIRST_KEY: &str =
+    "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEBAQEB";
+const SECOND_KEY: &str =
+    "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIC";
 
 fn certificate(sandbox: &Sandbox) -> Result<Value> {
-    Ok(sandbox.aws("acm:RequestCertificate", json!({ "DomainName": NAME }))?["CertificateArn"].clone())
+    Ok(sandbox.aws("acm:RequestCertificate", json!({ "DomainName": NAME }))?["CertificateArn"]
+        .clone())
 }
 
 #[test]
@@ -32,8 +35,14 @@ mixed:
 spot: {role: Node, machineType: m5.large, minSize: 0, maxSize: 2, subnets: [a], maxPrice: '0.10'}
 ";
     let writes = cluster.change(&sandbox, more)?;
-    expect_among(&writes, "ModifyVolume PutWarmPool PutLifecycleHook SuspendProcesses CreateLaunchTemplateVersion");
-    expect_among(&writes, "CreateTags CreateOrUpdateTags TagRole TagInstanceProfile AddTags TagQueue TagResource");
+    expect_among(
+        &writes,
+        "ModifyVolume PutWarmPool PutLifecycleHook SuspendProcesses CreateLaunchTemplateVersion",
+    );
+    expect_among(
+        &writes,
+        "CreateTags CreateOrUpdateTags TagRole TagInstanceProfile AddTags TagQueue TagResource",
+    );
 
     let fewer = format!(
         "
@@ -44,9 +53,18 @@ mixed: {{mixedInstancesPolicy: null}}
 spot: null"
     );
     let writes = cluster.change(&sandbox, &fewer)?;
-    expect_among(&writes, "DeleteWarmPool DeleteLifecycleHook ResumeProcesses UpdateAutoScalingGroup");
-    expect_among(&writes, "ImportKeyPair DeleteKeyPair DeleteAutoScalingGroup DeleteLaunchTemplate");
-    expect_among(&writes, "DeleteTags UntagRole UntagInstanceProfile RemoveTags UntagQueue UntagResource");
+    expect_among(
+        &writes,
+        "DeleteWarmPool DeleteLifecycleHook ResumeProcesses UpdateAutoScalingGroup",
+    );
+    expect_among(
+        &writes,
+        "ImportKeyPair DeleteKeyPair DeleteAutoScalingGroup DeleteLaunchTemplate",
+    );
+    expect_among(
+        &writes,
+        "DeleteTags UntagRole UntagInstanceProfile RemoveTags UntagQueue UntagResource",
+    );
     cluster.destroy(&sandbox, &empty)
 }
 
@@ -54,7 +72,10 @@ spot: null"
 fn network_and_permissions() -> Result<()> {
     let sandbox = awkward_account()?;
     let document = json!({ "Version": "2012-10-17", "Statement": [{ "Effect": "Allow", "Action": "s3:ListBucket", "Resource": "*" }] });
-    sandbox.aws("iam:CreatePolicy", json!({ "PolicyName": "extra", "PolicyDocument": document.to_string() }))?;
+    sandbox.aws(
+        "iam:CreatePolicy",
+        json!({ "PolicyName": "extra", "PolicyDocument": document.to_string() }),
+    )?;
     let (empty, mut cluster) = (sandbox.inventory()?, Cluster::new(&sandbox, NAME)?);
     let subnets = cluster.specs["cluster"]["subnets"].clone();
     cluster.change(&sandbox, "{}")?;
@@ -77,10 +98,19 @@ nodes: {subnets: [a, b]}
 bastions: {role: Bastion, machineType: t3.medium, minSize: 1, maxSize: 1, subnets: [a]}
 "#;
     let writes = cluster.change(&sandbox, more)?;
-    expect_among(&writes, "AssociateVpcCidrBlock CreateNatGateway SetSubnets CreateLoadBalancer PutRule");
-    expect_among(&writes, "PutRolePermissionsBoundary AttachRolePolicy CreateOpenIDConnectProvider");
+    expect_among(
+        &writes,
+        "AssociateVpcCidrBlock CreateNatGateway SetSubnets CreateLoadBalancer PutRule",
+    );
+    expect_among(
+        &writes,
+        "PutRolePermissionsBoundary AttachRolePolicy CreateOpenIDConnectProvider",
+    );
 
-    let writes = cluster.change(&sandbox, "cluster: {sshAccess: [10.1.0.0/16], kubernetesApiAccess: [10.1.0.0/16]}")?;
+    let writes = cluster.change(
+        &sandbox,
+        "cluster: {sshAccess: [10.1.0.0/16], kubernetesApiAccess: [10.1.0.0/16]}",
+    )?;
     expect_among(&writes, "AuthorizeSecurityGroupIngress RevokeSecurityGroupIngress");
     let rules = sandbox.aws("ec2:DescribeSecurityGroupRules", json!({}))?.to_string();
     assert!(!rules.contains("10.0.0.0/8"), "{rules}");
@@ -94,9 +124,18 @@ nodes: {{subnets: [a]}}
 bastions: null"
     );
     let writes = cluster.change(&sandbox, &fewer)?;
-    expect_among(&writes, "DisassociateVpcCidrBlock DeleteSubnet DeleteNatGateway ReleaseAddress DeleteRouteTable");
-    expect_among(&writes, "DeleteLoadBalancer DeleteTargetGroup DeleteSecurityGroup ChangeResourceRecordSets");
-    expect_among(&writes, "DeleteRole DeleteInstanceProfile DetachRolePolicy DeleteOpenIDConnectProvider DeleteRule");
+    expect_among(
+        &writes,
+        "DisassociateVpcCidrBlock DeleteSubnet DeleteNatGateway ReleaseAddress DeleteRouteTable",
+    );
+    expect_among(
+        &writes,
+        "DeleteLoadBalancer DeleteTargetGroup DeleteSecurityGroup ChangeResourceRecordSets",
+    );
+    expect_among(
+        &writes,
+        "DeleteRole DeleteInstanceProfile DetachRolePolicy DeleteOpenIDConnectProvider DeleteRule",
+    );
     cluster.destroy(&sandbox, &empty)
 }
 
@@ -105,15 +144,23 @@ fn api_load_balancers() -> Result<()> {
     let sandbox = awkward_account()?;
     let certificate = certificate(&sandbox)?;
     let (empty, mut cluster) = (sandbox.inventory()?, Cluster::new(&sandbox, NAME)?);
-    let mut set = |settings: &str| cluster.change(&sandbox, &format!("cluster: {{api: {{loadBalancer: {{{settings}}}}}}}"));
+    let mut set = |settings: &str| {
+        cluster.change(&sandbox, &format!("cluster: {{api: {{loadBalancer: {{{settings}}}}}}}"))
+    };
 
     expect_among(&set("class: Classic")?, "ConfigureHealthCheck");
     let writes = set("idleTimeoutSeconds: 60, crossZoneLoadBalancing: true")?;
     assert_eq!(Vec::from_iter(writes), ["elb:ModifyLoadBalancerAttributes"]);
     let writes = set("class: Network, idleTimeoutSeconds: null")?;
-    expect_among(&writes, "AttachLoadBalancerTargetGroups DetachLoadBalancers ChangeResourceRecordSets DeleteLoadBalancer");
+    expect_among(
+        &writes,
+        "AttachLoadBalancerTargetGroups DetachLoadBalancers ChangeResourceRecordSets DeleteLoadBalancer",
+    );
     expect_among(&set(&format!("sslCertificate: {certificate}"))?, "ModifyListener CreateListener");
-    expect_among(&set("sslCertificate: null")?, "DeleteListener DetachLoadBalancerTargetGroups DeleteTargetGroup");
+    expect_among(
+        &set("sslCertificate: null")?,
+        "DeleteListener DetachLoadBalancerTargetGroups DeleteTargetGroup",
+    );
     cluster.destroy(&sandbox, &empty)
 }
 
@@ -143,12 +190,21 @@ fn drift_is_shown_and_repaired() -> Result<()> {
     cluster.change(&sandbox, "{}")?;
     let table = id_of(&sandbox, "route-table", NAME)?;
     let role = format!("nodes.{NAME}");
-    sandbox.aws("ec2:DeleteRoute", json!({ "RouteTableId": table, "DestinationCidrBlock": "0.0.0.0/0" }))?;
+    sandbox.aws(
+        "ec2:DeleteRoute",
+        json!({ "RouteTableId": table, "DestinationCidrBlock": "0.0.0.0/0" }),
+    )?;
     sandbox.aws("iam:DeleteRolePolicy", json!({ "RoleName": role, "PolicyName": role }))?;
-    sandbox.aws("autoscaling:UpdateAutoScalingGroup", json!({ "AutoScalingGroupName": role, "MaxSize": 9 }))?;
+    sandbox.aws(
+        "autoscaling:UpdateAutoScalingGroup",
+        json!({ "AutoScalingGroupName": role, "MaxSize": 9 }),
+    )?;
 
     assert!(!cluster.workspace.plan()?.changes().is_empty());
     let writes = cluster.change(&sandbox, "{}")?;
-    assert_eq!(Vec::from_iter(writes), ["autoscaling:UpdateAutoScalingGroup", "ec2:CreateRoute", "iam:PutRolePolicy"]);
+    assert_eq!(
+        Vec::from_iter(writes),
+        ["autoscaling:UpdateAutoScalingGroup", "ec2:CreateRoute", "iam:PutRolePolicy"]
+    );
     Ok(())
 }

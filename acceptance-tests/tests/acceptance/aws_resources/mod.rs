@@ -84,7 +84,8 @@ impl Cluster {
         self.workspace.apply()?;
         let calls = sandbox.take_calls()?;
         self.workspace.expect_empty_plan()?;
-        let writes = calls.iter().filter(|call| call.writes_outside_store() && call.error.is_none());
+        let writes =
+            calls.iter().filter(|call| call.writes_outside_store() && call.error.is_none());
         Ok(writes.map(ToString::to_string).collect())
     }
 
@@ -102,7 +103,10 @@ fn awkward_account() -> Result<Sandbox> {
 #[track_caller]
 fn expect_among(writes: &BTreeSet<String>, actions: &str) {
     for action in actions.split_whitespace() {
-        assert!(writes.iter().any(|write| write.ends_with(&format!(":{action}"))), "no {action} in {writes:?}");
+        assert!(
+            writes.iter().any(|write| write.ends_with(&format!(":{action}"))),
+            "no {action} in {writes:?}"
+        );
     }
 }
 
@@ -111,5 +115,8 @@ fn id_of(sandbox: &Sandbox, resource_type: &str, name: &str) -> Result<String> {
     let filters = [("resource-type", resource_type), ("key", "Name"), ("value", name)];
     let filters = filters.map(|(name, value)| json!({ "Name": name, "Values": [value] }));
     let found = sandbox.aws("ec2:DescribeTags", json!({ "Filters": filters }))?;
-    Ok(found["Tags"][0]["ResourceId"].as_str().with_context(|| format!("no {resource_type} {name}"))?.to_owned())
+    Ok(found["Tags"][0]["ResourceId"]
+        .as_str()
+        .with_context(|| format!("no {resource_type} {name}"))?
+        .to_owned())
 }

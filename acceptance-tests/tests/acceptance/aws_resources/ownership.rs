@@ -10,7 +10,10 @@ fn owned_tags(resource_type: &str) -> Value {
 #[test]
 fn neighbours_with_longer_names_survive() -> Result<()> {
     let sandbox = Sandbox::start()?;
-    let mut neighbours = [Cluster::new(&sandbox, "eu.bank.example.com")?, Cluster::new(&sandbox, "bank.example.com-b.example.com")?];
+    let mut neighbours = [
+        Cluster::new(&sandbox, "eu.bank.example.com")?,
+        Cluster::new(&sandbox, "bank.example.com-b.example.com")?,
+    ];
     for neighbour in &mut neighbours {
         neighbour.change(&sandbox, "{}")?;
     }
@@ -31,14 +34,23 @@ fn what_controllers_make_is_no_drift_but_goes_with_the_cluster() -> Result<()> {
     let group = json!({ "GroupName": "k8s-elb-a1", "Description": "x", "VpcId": id_of(&sandbox, "vpc", NAME)?, "TagSpecifications": owned_tags("security-group") });
     let group = &sandbox.aws("ec2:CreateSecurityGroup", group)?["GroupId"];
     let from_group = json!([{ "IpProtocol": "-1", "UserIdGroupPairs": [{ "GroupId": group }] }]);
-    sandbox.aws("ec2:AuthorizeSecurityGroupIngress", json!({ "GroupId": nodes, "IpPermissions": from_group }))?;
+    sandbox.aws(
+        "ec2:AuthorizeSecurityGroupIngress",
+        json!({ "GroupId": nodes, "IpPermissions": from_group }),
+    )?;
     let listeners = json!([{ "Protocol": "TCP", "LoadBalancerPort": 80, "InstancePort": 30080 }]);
     let tags = &owned_tags("")[0]["Tags"];
     let balancer = json!({ "LoadBalancerName": "a1", "Listeners": listeners, "Subnets": [subnet], "SecurityGroups": [group], "Tags": tags });
     sandbox.aws("elb:CreateLoadBalancer", balancer)?;
     sandbox.aws("ec2:CreateVolume", json!({ "AvailabilityZone": "us-east-1a", "Size": 1, "TagSpecifications": owned_tags("volume") }))?;
-    sandbox.aws("ec2:CreateNetworkInterface", json!({ "SubnetId": subnet, "TagSpecifications": owned_tags("network-interface") }))?;
-    sandbox.aws("ec2:CreateTags", json!({ "Resources": [subnet], "Tags": [{ "Key": "audited", "Value": "yes" }] }))?;
+    sandbox.aws(
+        "ec2:CreateNetworkInterface",
+        json!({ "SubnetId": subnet, "TagSpecifications": owned_tags("network-interface") }),
+    )?;
+    sandbox.aws(
+        "ec2:CreateTags",
+        json!({ "Resources": [subnet], "Tags": [{ "Key": "audited", "Value": "yes" }] }),
+    )?;
 
     cluster.workspace.expect_empty_plan()?;
     let writes = cluster.change(&sandbox, "nodes: {maxSize: 3}")?;
@@ -52,11 +64,17 @@ fn a_shared_network_is_left_as_it_was() -> Result<()> {
     let network = sandbox.seed_network("us-east-1", "172.20.0.0/16")?;
     let group = json!({ "GroupName": "brought", "Description": "x", "VpcId": network.vpc_id });
     let group = sandbox.aws("ec2:CreateSecurityGroup", group)?["GroupId"].clone();
-    let rules = || sandbox.aws("ec2:DescribeSecurityGroupRules", json!({ "Filters": [{ "Name": "group-id", "Values": [group] }] }));
+    let rules = || {
+        sandbox.aws(
+            "ec2:DescribeSecurityGroupRules",
+            json!({ "Filters": [{ "Name": "group-id", "Values": [group] }] }),
+        )
+    };
     let (before, rules_before) = (sandbox.inventory()?, rules()?["SecurityGroupRules"].clone());
 
     let mut cluster = Cluster::new(&sandbox, NAME)?;
-    let (vpc, nat, utility) = (&network.vpc_id, &network.nat_gateway_id, &network.public_subnets[0].id);
+    let (vpc, nat, utility) =
+        (&network.vpc_id, &network.nat_gateway_id, &network.public_subnets[0].id);
     let shared = format!(
         "
 cluster:
