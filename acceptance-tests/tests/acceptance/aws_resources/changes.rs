@@ -8,7 +8,9 @@ const SECOND_KEY: &str =
     "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAICAgICAgICAgICAgICAgICAgICAgICAgICAgICAgIC";
 
 fn certificate(sandbox: &Sandbox) -> Result<Value> {
-    Ok(sandbox.aws("acm:RequestCertificate", json!({ "DomainName": NAME }))?["CertificateArn"]
+    let upload =
+        json!({ "ServerCertificateName": "api", "CertificateBody": "body", "PrivateKey": "key" });
+    Ok(sandbox.aws("iam:UploadServerCertificate", upload)?["ServerCertificateMetadata"]["Arn"]
         .clone())
 }
 
@@ -177,7 +179,7 @@ cluster:
   - {name: a, zone: us-east-1a, type: DualStack, cidr: 172.20.32.0/19, ipv6CIDR: '/64#1'}
   - {name: only-a, zone: us-east-1a, type: Private, ipv6CIDR: '/64#1a'}
   - {name: utility-a, zone: us-east-1a, type: Utility, cidr: 172.20.0.0/22, ipv6CIDR: '/64#2'}
-nodes: {subnets: [only-a]}
+nodes: {subnets: [only-a], minSize: 0}
 ";
     expect_among(&cluster.change(&sandbox, ipv6)?, "CreateEgressOnlyInternetGateway");
     cluster.destroy(&sandbox, &empty)

@@ -72,21 +72,27 @@ fn a_shared_network_is_left_as_it_was() -> Result<()> {
     };
     let (before, rules_before) = (sandbox.inventory()?, rules()?["SecurityGroupRules"].clone());
 
-    let mut cluster = Cluster::new(&sandbox, NAME)?;
-    let (vpc, nat, utility) =
-        (&network.vpc_id, &network.nat_gateway_id, &network.public_subnets[0].id);
-    let shared = format!(
-        "
+    let (private, public) = (&network.private_subnets[0].id, &network.public_subnets[0].id);
+    let own_subnets = [
+        format!("cidr: 172.20.255.0/24, egress: {}", network.nat_gateway_id),
+        "cidr: 172.20.254.0/24".to_owned(),
+    ];
+    for [private, utility] in [own_subnets, [format!("id: {private}"), format!("id: {public}")]] {
+        let shared = format!(
+            "
 cluster:
-  networkID: {vpc}
+  networkID: {}
   subnets:
-  - {{name: a, zone: us-east-1a, type: Private, cidr: 172.20.255.0/24, egress: {nat}}}
-  - {{name: utility-a, zone: us-east-1a, type: Utility, id: {utility}}}
-nodes: {{securityGroupOverride: {group}}}"
-    );
-    cluster.change(&sandbox, &shared)?;
-    cluster.destroy(&sandbox, &before)?;
-    assert_eq!(rules()?["SecurityGroupRules"], rules_before);
+  - {{name: a, zone: us-east-1a, type: Private, {private}}}
+  - {{name: utility-a, zone: us-east-1a, type: Utility, {utility}}}
+nodes: {{securityGroupOverride: {group}}}",
+            network.vpc_id
+        );
+        let mut cluster = Cluster::new(&sandbox, NAME)?;
+        cluster.change(&sandbox, &shared)?;
+        cluster.destroy(&sandbox, &before)?;
+        assert_eq!(rules()?["SecurityGroupRules"], rules_before);
+    }
     let ours = json!({ "Filters": [{ "Name": "key", "Values": [format!("kubernetes.io/cluster/{NAME}")] }, { "Name": "value", "Values": ["shared"] }] });
     assert_eq!(sandbox.aws("ec2:DescribeTags", ours)?["Tags"], json!([]));
     Ok(())
