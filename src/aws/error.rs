@@ -96,7 +96,10 @@ where
             bucket_region: bucket_region.map(str::to_owned),
             outcome_unknown: match &error {
                 SdkError::ConstructionFailure(_) => false,
-                SdkError::DispatchFailure(failure) => !failure.is_other() && !failure.is_user(),
+                // A connection that closes before the reply is "other", with a kind.
+                SdkError::DispatchFailure(failure) => {
+                    failure.is_io() || failure.is_timeout() || failure.as_other().is_some()
+                }
                 SdkError::ServiceError(_) => status.is_some_and(|status| status >= 500),
                 _ => true,
             },
