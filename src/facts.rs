@@ -35,6 +35,8 @@ pub struct Facts {
     pub digests: BTreeMap<String, String>,
     /// The checked content of each vendor's file that an add-on includes, by its original URL.
     pub downloads: BTreeMap<String, String>,
+    /// The names of the add-ons in the stored index.
+    pub listed_addons: BTreeSet<String>,
 }
 
 #[derive(Debug, Clone, Default)]

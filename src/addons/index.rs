@@ -8,6 +8,7 @@ use super::addon::{Addon, Roll};
 use super::kit::{Setting, nonzero, without_nulls};
 use super::manifest::{ADDON_LABEL, MANAGED_BY_LABEL, group_and_kind};
 use crate::pki::sha256;
+use crate::release::Release;
 
 /// The order in which kOps lists add-ons.
 const ORDER: &[&str] = &[
@@ -15,6 +16,7 @@ const ORDER: &[&str] = &[
     "kube-dns.",
     "coredns.",
     "kubelet-api.",
+    "leader-migration.",
     "limit-range.",
     "dns-controller.",
     "external-dns.",
@@ -64,7 +66,7 @@ pub fn document(entries: Vec<Value>) -> Value {
 }
 
 /// `channels` applies the manifest again whenever its hash changes.
-pub fn entry(addon: &Addon, objects: &[Value], text: &str) -> Value {
+pub fn entry(release: &Release, addon: &Addon, objects: &[Value], text: &str) -> Value {
     let roll = addon.roll.map(|nodes| match nodes {
         Roll::ControlPlane => "control-plane",
         Roll::All => "all",
@@ -72,6 +74,7 @@ pub fn entry(addon: &Addon, objects: &[Value], text: &str) -> Value {
     without_nulls(json!({
         "name": addon.name,
         "id": addon.id.text(),
+        "version": release.system_addons.index_version,
         "manifest": addon.path(),
         "manifestHash": hex::encode(sha256(text.trim().as_bytes())),
         "selector": nonzero(addon.selector.clone()),

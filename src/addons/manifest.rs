@@ -5,6 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::addon::Addon;
+use super::amendments::Amendments;
 use super::web_identity;
 use crate::model::Model;
 use crate::problem::Problem;
@@ -13,9 +14,14 @@ use crate::yaml;
 pub const ADDON_LABEL: &str = "addon.kops.k8s.io/name";
 pub const MANAGED_BY_LABEL: &str = "app.kubernetes.io/managed-by";
 
-pub fn objects(model: &Model, addon: &Addon) -> Result<Vec<Value>, Problem> {
+pub fn objects(
+    model: &Model,
+    addon: &Addon,
+    amendments: &Amendments,
+) -> Result<Vec<Value>, Problem> {
     let mut objects = definitions(model, addon)?;
     objects.extend(addon.objects.iter().cloned());
+    amendments.apply(addon.name, &mut objects);
     for object in objects.iter_mut().filter(|_| !addon.verbatim) {
         label(addon, object);
         if matches!(group_and_kind(object), ("apps", "Deployment" | "DaemonSet")) {

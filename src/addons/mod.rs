@@ -1,6 +1,7 @@
 //! The Kubernetes objects that kOps's `channels` program installs, and their index.
 
 mod addon;
+mod amendments;
 mod index;
 pub(crate) mod kit;
 mod manifest;
@@ -13,6 +14,7 @@ mod web_identity;
 use std::collections::BTreeSet;
 
 use self::addon::Addon;
+use self::amendments::Amendments;
 use self::kit::Chain;
 use crate::model::{File, Model};
 use crate::problem::Problem;
@@ -29,11 +31,12 @@ pub fn files(
     karpenter_scripts: &Map<String>,
     cilium_password: Option<&str>,
 ) -> Result<Vec<File>, Problem> {
+    let amendments = Amendments::of(model.release)?;
     let (mut files, mut entries) = (Vec::new(), Vec::new());
     for addon in addons(model, karpenter_scripts, cilium_password)? {
-        let objects = manifest::objects(model, &addon)?;
+        let objects = manifest::objects(model, &addon, &amendments)?;
         let text = yaml::write_all(&objects);
-        entries.push(index::entry(&addon, &objects, &text));
+        entries.push(index::entry(model.release, &addon, &objects, &text));
         files.push(model.file(&format!("addons/{}", addon.path()), text));
     }
     files.push(model.file("addons/bootstrap-channel.yaml", yaml::write(&index::document(entries))));
@@ -49,9 +52,12 @@ pub fn downloads(model: &Model) -> Result<Vec<VendorFile>, Problem> {
 /// The images that the add-ons run, as the cluster's mirror serves them.
 pub fn images(model: &Model) -> Result<BTreeSet<String>, Problem> {
     let mut images = BTreeSet::new();
-    for mut object in addons(model, &Map::new(), None)?.into_iter().flat_map(|addon| addon.objects)
-    {
-        manifest::visit_images(&mut object, &mut |image| images.extend([model.image(image)]));
+    let amendments = Amendments::of(model.release)?;
+    for mut addon in addons(model, &Map::new(), None)? {
+        amendments.apply(addon.name, &mut addon.objects);
+        for object in &mut addon.objects {
+            manifest::visit_images(object, &mut |image| images.extend([model.image(image)]));
+        }
     }
     Ok(images)
 }

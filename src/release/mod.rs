@@ -1,5 +1,6 @@
 //! What differs from one kOps release line to the next, as data.
 
+mod amendments;
 pub mod capabilities;
 pub mod components;
 pub mod networks;
@@ -32,6 +33,8 @@ pub struct Release {
     pub networks: networks::Networks,
     pub system_addons: system_addons::SystemAddons,
     pub optional_addons: optional_addons::OptionalAddons,
+    /// Documents that say how the add-ons differ from the newest line's.
+    pub amendments: &'static [&'static str],
 }
 
 pub static KOPS_1_36: Release = Release {
@@ -45,6 +48,7 @@ pub static KOPS_1_36: Release = Release {
     networks: networks::KOPS_1_36,
     system_addons: system_addons::KOPS_1_36,
     optional_addons: optional_addons::KOPS_1_36,
+    amendments: &[],
 };
 
 pub static KOPS_1_31: Release = Release {
@@ -55,10 +59,10 @@ pub static KOPS_1_31: Release = Release {
     components: components::KOPS_1_31,
     node: node::KOPS_1_31,
     permissions: permissions::KOPS_1_31,
-
-    networks: networks::KOPS_1_36,
-    system_addons: system_addons::KOPS_1_36,
-    optional_addons: optional_addons::KOPS_1_36,
+    networks: networks::KOPS_1_31,
+    system_addons: system_addons::KOPS_1_31,
+    optional_addons: optional_addons::KOPS_1_31,
+    amendments: amendments::KOPS_1_31,
 };
 
 /// Oldest first.

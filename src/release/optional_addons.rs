@@ -21,6 +21,9 @@ pub struct OptionalAddons {
     pub cert_manager_crds: &'static [VendorFile],
     pub load_balancer_controller_version: &'static str,
     pub load_balancer_controller_crds: &'static [VendorFile],
+    /// Whether the controller follows its Helm chart: one replica, and a pruned manifest for each
+    /// way of reaching AWS. Otherwise it is replicated like the system's controllers.
+    pub load_balancer_controller_from_chart: bool,
     pub karpenter_version: &'static str,
     pub karpenter_feature_gates: &'static str,
     pub karpenter_crds: &'static [VendorFile],
@@ -81,6 +84,7 @@ pub const KOPS_1_36: OptionalAddons = OptionalAddons {
             sha256: "89983f8b43b1b85c3d065d6f0007ee1fa2bffe8790282b9a57ccc9a355f65bd7",
         },
     ],
+    load_balancer_controller_from_chart: true,
     karpenter_version: "1.13.0",
     karpenter_feature_gates: "ReservedCapacity=true,SpotToSpotConsolidation=false,NodeRepair=false,NodeOverlay=false,StaticCapacity=true",
     karpenter_crds: &[
@@ -116,4 +120,43 @@ pub const KOPS_1_36: OptionalAddons = OptionalAddons {
             sha256: "c28d9376e19d98430e2ef0208b2dca92ecf923fe3891404790823c4a1f02260c",
         },
     ],
+};
+
+/// Plan refuses Karpenter on this line. The other add-ons are the same.
+pub const KOPS_1_31: OptionalAddons = OptionalAddons {
+    metrics_server: "registry.k8s.io/metrics-server/metrics-server:v0.7.1",
+    cert_manager_version: "v1.12.10",
+    cert_manager_crds: &[
+        VendorFile {
+            url: "https://raw.githubusercontent.com/cert-manager/cert-manager/v1.12.10/deploy/crds/crd-certificaterequests.yaml",
+            sha256: "dc82614e48224d9a776ca8b64b1026d61b4dd5f444267b120859f9d51d23433d",
+        },
+        VendorFile {
+            url: "https://raw.githubusercontent.com/cert-manager/cert-manager/v1.12.10/deploy/crds/crd-certificates.yaml",
+            sha256: "bbe0f931a6556578507f4cac14e6028b6e87dfc48dad191e6b02cc2dc3e32141",
+        },
+        VendorFile {
+            url: "https://raw.githubusercontent.com/cert-manager/cert-manager/v1.12.10/deploy/crds/crd-challenges.yaml",
+            sha256: "d586874618a529700c364607d0876380be412483ea06ae970fcf419eabdb7631",
+        },
+        VendorFile {
+            url: "https://raw.githubusercontent.com/cert-manager/cert-manager/v1.12.10/deploy/crds/crd-clusterissuers.yaml",
+            sha256: "8719200de8b4bf24c66679dd8c0003e63eaa0838173ccfaa80b5a0150197aca0",
+        },
+        VendorFile {
+            url: "https://raw.githubusercontent.com/cert-manager/cert-manager/v1.12.10/deploy/crds/crd-issuers.yaml",
+            sha256: "b8b90d9661daa9f898248d5efa64ea607f21ebbd82210b62058ea899ba933c52",
+        },
+        VendorFile {
+            url: "https://raw.githubusercontent.com/cert-manager/cert-manager/v1.12.10/deploy/crds/crd-orders.yaml",
+            sha256: "e36b1465e6a9e0a53f90d5aee03fdc18187c2834b4c0c7a56998cc79d14cbc9f",
+        },
+    ],
+    load_balancer_controller_version: "2.7.2",
+    load_balancer_controller_crds: &[VendorFile {
+        url: "https://raw.githubusercontent.com/kubernetes-sigs/aws-load-balancer-controller/v2.7.2/helm/aws-load-balancer-controller/crds/crds.yaml",
+        sha256: "c3304ee49a9f5454662e214189df34092f4fa27935ff01abecd715a243493da5",
+    }],
+    load_balancer_controller_from_chart: false,
+    ..KOPS_1_36
 };

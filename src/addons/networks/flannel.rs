@@ -20,7 +20,7 @@ pub fn addon(model: &Model, spec: &Spec) -> Addon {
         "Backend": {"Type": spec.backend.text_or("udp")},
     });
     let files = [
-        ("cni-conf.json", cni_config("cbr0", "0.3.1", plugins)),
+        ("cni-conf.json", cni_config("cbr0", "0.3.1", &plugins)),
         ("net-conf.json", format!("{network:#}")),
     ];
     let rules =

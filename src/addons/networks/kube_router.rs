@@ -38,7 +38,7 @@ pub fn addon(model: &Model) -> Addon {
         rule("discovery.k8s.io", "endpointslices", READ),
     ];
     Addon::network("networking.kuberouter", "k8s-1.12").objects(objects![
-        config_map(CONFIG, [("cni-conf.json", cni_config("mynet", "0.3.0", [bridge, ports]))])
+        config_map(CONFIG, [("cni-conf.json", cni_config("mynet", "0.3.0", &[bridge, ports]))])
             .labels(PODS),
         daemons(model).labels(PODS),
         service_account(NAME),

@@ -55,6 +55,6 @@ fn api_server_variables(model: &Model) -> [(&'static str, String); 2] {
 }
 
 /// The text of a CNI configuration list.
-fn cni_config(name: &str, version: &str, plugins: [Value; 2]) -> String {
+fn cni_config(name: &str, version: &str, plugins: &[Value]) -> String {
     format!("{:#}\n", json!({"name": name, "cniVersion": version, "plugins": plugins}))
 }

@@ -77,7 +77,7 @@ fn corefile(model: &Model, dns: &KubeDnsConfig) -> String {
     let upstream = dns.upstream_nameservers.join(" ").text_or("/etc/resolv.conf");
     let mut plugins = vec![
         plugin("errors", &[]),
-        plugin("health", &["lameduck 10s"]),
+        plugin("health", &[&format!("lameduck {}", model.release.system_addons.coredns_lameduck)]),
         plugin("ready", &[]),
         plugin(
             &format!("kubernetes {}. {REVERSE_ZONES}", dns.domain),

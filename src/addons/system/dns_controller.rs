@@ -10,23 +10,23 @@ use crate::spec::{
 const NAME: &str = "dns-controller";
 const ROLE: &str = "kops:dns-controller";
 
-pub fn addon(model: &Model) -> Addon {
+pub fn addon(model: &Model) -> Option<Addon> {
     let addon = Addon::new("dns-controller.addons.k8s.io", "k8s-1.12");
     let config = model.cluster.spec.external_dns.clone().unwrap_or_default();
     if model.cluster.uses_none_dns() || !matches!(config.provider.as_str(), "" | NAME) {
         // An empty manifest removes the controller from a cluster that used to have it.
-        return addon.pruned();
+        return model.release.system_addons.prunes_dns_controller.then(|| addon.pruned());
     }
     let rules = [
         rule(CORE, "endpoints services pods ingress nodes", READ),
         rule("networking.k8s.io", "ingresses", READ),
     ];
-    addon.objects(objects![
+    Some(addon.objects(objects![
         controller(model, &config),
         service_account(NAME),
         cluster_role(ROLE, rules),
         cluster_role_binding(ROLE, ROLE, account_as_user(NAME)),
-    ])
+    ]))
 }
 
 fn controller(model: &Model, config: &ExternalDnsConfig) -> Deployment {

@@ -5,6 +5,7 @@ mod coredns;
 mod dns_controller;
 mod ebs_csi;
 mod kops_controller;
+mod leader_migration;
 mod storage_classes;
 mod termination_handler;
 
@@ -18,12 +19,9 @@ use super::kit::*;
 const LOCAL_API_SERVER: [(&str, &str); 1] = [("KUBERNETES_SERVICE_HOST", "127.0.0.1")];
 
 pub fn addons(model: &Model) -> Result<Vec<Addon>, Problem> {
-    let mut addons = vec![
-        kops_controller::addon(model)?,
-        kubelet_api(),
-        limit_range(),
-        dns_controller::addon(model),
-    ];
+    let mut addons = vec![kops_controller::addon(model)?, kubelet_api(), limit_range()];
+    addons.extend(dns_controller::addon(model));
+    addons.extend(leader_migration::addon(model));
     addons.extend(coredns::addon(model)?);
     addons.extend(termination_handler::addon(model));
     addons.extend(storage_classes::addon(model));

@@ -69,9 +69,25 @@ impl ApiServer {
         Ok(())
     }
 
-    /// Server-side apply with strict validation. Like `channels`, it refuses a namespace on a
-    /// cluster-wide object, and the lack of one on any other.
+    /// Server-side apply with strict validation.
     pub fn apply(&mut self, object: &Value, dry_run: bool) -> Result<()> {
+        let url = format!(
+            "{}?fieldManager=kops&force=true&fieldValidation=Strict{}",
+            self.url_of(object)?,
+            if dry_run { "&dryRun=All" } else { "" },
+        );
+        let request = self.client.patch(url).header("Content-Type", "application/apply-patch+yaml");
+        send(request.body(object.to_string())).map(drop)
+    }
+
+    pub fn delete(&mut self, object: &Value) -> Result<()> {
+        let url = self.url_of(object)?;
+        send(self.client.delete(url)).map(drop)
+    }
+
+    /// Like `channels`, it refuses a namespace on a cluster-wide object, and the lack of one on
+    /// any other.
+    fn url_of(&mut self, object: &Value) -> Result<String> {
         let text = |pointer| object.pointer(pointer).and_then(Value::as_str);
         let version = text("/apiVersion").context("no apiVersion")?;
         let api = if version == "v1" { "api/v1".into() } else { format!("apis/{version}") };
@@ -81,15 +97,12 @@ impl ApiServer {
             resource["namespaced"] == namespace.is_some(),
             "the namespace does not fit the kind"
         );
-        let url = self.url(&format!(
-            "{api}/{}{}/{}?fieldManager=kops&force=true&fieldValidation=Strict{}",
+        Ok(self.url(&format!(
+            "{api}/{}{}/{}",
             namespace.map(|namespace| format!("namespaces/{namespace}/")).unwrap_or_default(),
             resource["name"].as_str().context("no plural")?,
             text("/metadata/name").context("no name")?,
-            if dry_run { "&dryRun=All" } else { "" },
-        ));
-        let request = self.client.patch(url).header("Content-Type", "application/apply-patch+yaml");
-        send(request.body(object.to_string())).map(drop)
+        )))
     }
 
     /// Waits until the kind of a custom resource definition that has been applied is served.

@@ -1,5 +1,7 @@
 # Each document replaces top-level fields of the specs in cluster.yaml: the cluster's, and the workers'.
+# `minors` lists the Kubernetes versions to try, where the last of each release line will not do.
 name: defaults
+minors: [25, 26, 30, 31, 36]
 ---
 name: gossip
 clusterName: addons.k8s.local
@@ -11,7 +13,6 @@ cluster:
 ---
 name: system add-ons with every option
 cluster:
-  kubernetesVersion: 1.35.5
   useHostCertificates: true
   cloudLabels: { team: "a: b" }
   egressProxy: { httpProxy: { host: proxy.example.com, port: 3128 }, excludes: example.org }
@@ -89,6 +90,7 @@ cluster:
   authentication: { aws: {} }
 ---
 name: Karpenter
+minors: [36]
 cluster:
   iam: { useServiceAccountExternalPermissions: true }
   serviceAccountIssuerDiscovery: { discoveryStore: "s3://kops-oidc/addons", enableAWSOIDCProvider: true }
@@ -108,22 +110,26 @@ workers:
   kubelet: { maxPods: 60, kubeReserved: { cpu: 100m }, systemReserved: { memory: 100Mi } }
 ---
 name: Kopeio
+minors: [36]
 cluster:
   networking: { kopeio: {} }
   authentication: { kopeio: {} }
 ---
 name: Flannel
+minors: [36]
 cluster:
   containerd: { selinuxEnabled: true }
   networking: { flannel: { backend: vxlan } }
 ---
 name: kube-router
+minors: [36]
 cluster:
   containerd: { selinuxEnabled: true }
   kubeProxy: { enabled: false }
   networking: { kuberouter: {} }
 ---
 name: Kindnet
+minors: [36]
 cluster:
   networking:
     kindnet: { networkPolicies: true, adminNetworkPolicies: true, baselineAdminNetworkPolicies: true }
@@ -173,7 +179,30 @@ cluster:
       agentPodAnnotations: { note: "1" }
       operatorPodAnnotations: { note: "1" }
 ---
-name: Cilium with gateways, WireGuard and its own etcd
+name: Cilium with gateways
+minors: [36]
+cluster:
+  networking:
+    cilium:
+      enablePrometheusMetrics: true
+      gatewayAPI: { enabled: true, enableSecretsSync: true }
+---
+name: Cilium with tunables
+cluster:
+  networking:
+    cilium:
+      enablePolicy: always
+      enableHostReachableServices: true
+      enableL7Proxy: false
+      IPTablesRulesNoinstall: true
+      bpfLBAlgorithm: maglev
+      bpfPolicyMapMax: 32768
+      clusterID: 3
+      metrics: [+cilium_bpf_map_pressure]
+      hubble: { enabled: true }
+  certManager: { enabled: true, managed: false }
+---
+name: Cilium with WireGuard and its own etcd
 cluster:
   etcdClusters:
     - { name: main, etcdMembers: [{ name: a, instanceGroup: control-plane }] }
@@ -186,7 +215,6 @@ cluster:
       chainingMode: portmap
       enableEncryption: true
       encryptionType: wireguard
-      gatewayAPI: { enabled: true, enableSecretsSync: true }
       ingress: { enabled: true, defaultLoadBalancerMode: dedicated }
 ---
 name: IPv6 with Calico

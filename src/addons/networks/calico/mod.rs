@@ -88,9 +88,12 @@ fn network_config(model: &Model, spec: &Spec) -> String {
         calico["container_settings"] = json!({"allow_ip_forwarding": true});
     }
     let ports = json!({"type": "portmap", "snat": true, "capabilities": {"portMappings": true}});
+    let mut plugins = vec![calico, ports];
+    if model.release.networks.calico_limits_bandwidth {
+        plugins.push(json!({"type": "bandwidth", "capabilities": {"bandwidth": true}}));
+    }
     // The MTU has to end up as a number.
-    cni_config("k8s-pod-network", "0.3.1", [calico, ports])
-        .replace("\"__CNI_MTU__\"", "__CNI_MTU__")
+    cni_config("k8s-pod-network", "0.3.1", &plugins).replace("\"__CNI_MTU__\"", "__CNI_MTU__")
 }
 
 fn calico_container(model: &Model, spec: &Spec, name: &str, repository: &str) -> Container {

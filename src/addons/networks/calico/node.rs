@@ -80,7 +80,7 @@ fn agent(model: &Model, spec: &Spec) -> Container {
     felix(addressing(agent, model, spec), model, spec)
         .envs(model.proxy_variables())
         .security(privileged())
-        .requests(spec.cpu_request.text_or("250m"), "")
+        .requests(spec.cpu_request.text_or(model.release.networks.calico_cpu_request), "")
         .pre_stop(&["/bin/calico-node", "-shutdown"])
         .liveness(health("live").delay(10).failures(6))
         .readiness(health("ready"))

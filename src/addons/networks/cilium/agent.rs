@@ -34,7 +34,7 @@ pub(super) fn daemons(cilium: &Cilium) -> DaemonSet {
     });
     let monitor =
         bash(cilium.container("cilium-monitor", "cilium"), MONITOR).mount("cilium-run", RUN);
-    running_as(daemon_set(AGENT, pods), AGENT, true)
+    running_as(cilium.secured(daemon_set(AGENT, pods), "Unconfined"), AGENT, true)
         .labels(pods)
         .label(APP_NAME, NAME)
         .strategy("OnDelete")
@@ -45,7 +45,6 @@ pub(super) fn daemons(cilium: &Cilium) -> DaemonSet {
         .pod_annotations(unconfined)
         .pod_annotations([("kubectl.kubernetes.io/default-container", NAME)])
         .pod_annotations(&spec.agent_pod_annotations)
-        .pod_security(pod_security().seccomp("Unconfined"))
         .node_critical()
         .grace_period(1)
         .host_network(true)
@@ -77,6 +76,7 @@ fn agent(cilium: &Cilium) -> Container {
         .env("KUBE_CLIENT_BACKOFF_BASE", 1)
         .env("KUBE_CLIENT_BACKOFF_DURATION", 120)
         .envs(api_server_variables(cilium.model))
+        .when(!cilium.from_chart, |it| it.env_if_set("CILIUM_ENABLE_POLICY", &spec.enable_policy))
         .when(cilium.model.cluster.uses_cilium_eni(), |it| it.post_start(&["bash", "-c", REMOVE_VPC_PLUGIN_RULES]))
         .pre_stop(&["/cni-uninstall.sh"])
         .when(cilium.hubble.is_some(), |it| it.host_port("peer-service", HUBBLE_PORT, "TCP"))

@@ -3,20 +3,19 @@
 use super::*;
 use crate::model::etcd_ports::EtcdPorts;
 
-/// Fixed settings, by the value that they share.
+/// The chart's defaults, by the value that they share.
 const ON: &str = "bpf-events-drop-enabled bpf-events-policy-verdict-enabled \
     bpf-events-trace-enabled enable-auto-protect-node-port-range enable-health-check-nodeport \
     enable-health-checking enable-internal-traffic-policy enable-k8s-networkpolicy enable-lb-ipam \
     enable-non-default-deny-policies enable-source-ip-verification enable-svc-source-range-check \
     enable-tcx enable-xt-socket-fallback mesh-auth-enabled node-port-bind-protection \
-    remove-cilium-node-taints set-cilium-is-up-condition set-cilium-node-taints \
     synchronize-k8s-nodes tofqdns-enable-dns-compression tofqdns-preallocate-identities";
 const OFF: &str = "bpf-distributed-lru bpf-lb-algorithm-annotation bpf-lb-external-clusterip \
     bpf-lb-mode-annotation bpf-lb-source-range-all-types clustermesh-enable-endpoint-sync \
     clustermesh-enable-mcs-api custom-cni-conf direct-routing-skip-unreachable \
     enable-bpf-clock-probe enable-endpoint-lockdown-on-policy-overflow \
     enable-health-check-loadbalancer-ip enable-ipv4-big-tcp enable-ipv6-big-tcp \
-    enable-ipv6-masquerade enable-l2-neigh-discovery enable-masquerade-to-route-source \
+    enable-l2-neigh-discovery enable-masquerade-to-route-source \
     enable-node-selector-labels enable-sctp enable-vtep enable-well-known-identities \
     envoy-keep-cap-netbindservice external-envoy-proxy install-no-conntrack-iptables-rules \
     iptables-random-fully k8s-require-ipv4-pod-cidr k8s-require-ipv6-pod-cidr \
@@ -27,7 +26,7 @@ const ZERO: &str = "envoy-base-id proxy-max-connection-duration-seconds \
 const EMPTY: &str = "debug-verbose nodeport-addresses policy-cidr-match-mode vtep-cidr \
     vtep-endpoint vtep-mac vtep-mask";
 
-const OTHER_FIXED: &[(&str, &str)] = &[
+const OTHER_DEFAULTS: &[(&str, &str)] = &[
     ("agent-not-ready-taint-key", NOT_READY_TAINT),
     ("bpf-lb-acceleration", "disabled"),
     ("bpf-lb-map-max", "65536"),
@@ -35,9 +34,7 @@ const OTHER_FIXED: &[(&str, &str)] = &[
     ("bpf-policy-map-max", "16384"),
     ("bpf-policy-stats-map-max", "65536"),
     ("bpf-root", BPF_FILESYSTEM),
-    ("cgroup-root", CGROUP_ROOT),
     ("cilium-endpoint-gc-interval", "5m0s"),
-    ("cni-log-file", "/var/run/cilium/cilium-cni.log"),
     ("datapath-mode", "veth"),
     ("default-lb-service-ipam", "lbipam"),
     ("dnsproxy-socket-linger-timeout", "10"),
@@ -59,7 +56,6 @@ const OTHER_FIXED: &[(&str, &str)] = &[
     ("monitor-aggregation-interval", "5s"),
     ("nat-map-stats-entries", "32"),
     ("nat-map-stats-interval", "30s"),
-    ("nodes-gc-interval", "5m0s"),
     ("procfs", "/host/proc"),
     ("proxy-connect-timeout", "2"),
     ("proxy-idle-timeout-seconds", "60"),
@@ -70,7 +66,6 @@ const OTHER_FIXED: &[(&str, &str)] = &[
     ("tofqdns-max-deferred-connection-deletes", "10000"),
     ("tofqdns-proxy-response-max-delay", "100ms"),
     ("unmanaged-pod-watcher-interval", "15"),
-    ("write-cni-conf-when-ready", "/host/etc/cni/net.d/05-cilium.conflist"),
 ];
 
 #[derive(Default)]
@@ -92,9 +87,8 @@ impl Settings {
 /// The user's `extra_config` has the last word.
 pub(super) fn settings(cilium: &Cilium) -> Map<String> {
     let spec = cilium.spec;
-    let fixed = Settings(OTHER_FIXED.iter().copied().into_map());
-    let fixed = fixed.all(ON, true).all(OFF, false).all(ZERO, 0).all(EMPTY, "");
-    let settings = datapath(general(fixed, cilium), cilium)
+    let base = if cilium.from_chart { chart_defaults() } else { tunables(spec) };
+    let settings = datapath(general(base, cilium), cilium)
         .when(spec.etcd_managed, |it| etcd(it, cilium.model))
         .when(spec.enable_prometheus_metrics, |it| metrics(it, spec))
         .when(spec.enable_encryption, |it| encryption(it, spec))
@@ -105,10 +99,40 @@ pub(super) fn settings(cilium: &Cilium) -> Map<String> {
     settings.0.into_iter().chain(spec.extra_config.clone()).collect()
 }
 
+fn chart_defaults() -> Settings {
+    let settings = Settings(OTHER_DEFAULTS.iter().copied().into_map());
+    settings.all(ON, true).all(OFF, false).all(ZERO, 0).all(EMPTY, "")
+}
+
+fn tunables(spec: &CiliumNetworkingSpec) -> Settings {
+    Settings::default()
+        .set("bpf-ct-global-any-max", spec.bpfct_global_any_max)
+        .set("bpf-ct-global-tcp-max", spec.bpfct_global_tcp_max)
+        .set("bpf-lb-algorithm", &spec.bpflb_algorithm)
+        .set("bpf-lb-maglev-table-size", &spec.bpflb_maglev_table_size)
+        .set("bpf-lb-map-max", spec.bpflb_map_max)
+        .set("bpf-nat-global-max", spec.bpfnat_global_max)
+        .set("bpf-neigh-global-max", spec.bpf_neigh_global_max)
+        .set("bpf-policy-map-max", spec.bpf_policy_map_max)
+        .set("disable-cnp-status-updates", spec.disable_cnp_status_updates)
+        .set("enable-host-reachable-services", nonzero(spec.enable_host_reachable_services))
+        .set("enable-remote-node-identity", spec.enable_remote_node_identity)
+        .set("enable-unreachable-routes", spec.enable_unreachable_routes)
+        .set("install-iptables-rules", spec.install_iptables_rules != Some(false))
+        .set("metrics", spec.metrics.join(" "))
+        .set("sidecar-istio-proxy-image", &spec.sidecar_istio_proxy_image)
+        .set("tofqdns-enable-poller", spec.to_fqdns_enable_poller)
+}
+
 fn general(settings: Settings, cilium: &Cilium) -> Settings {
     let spec = cilium.spec;
     let loopback = if cilium.model.cluster.is_ipv6_only() { "[::1]" } else { "127.0.0.1" };
     settings
+        .all("remove-cilium-node-taints set-cilium-is-up-condition set-cilium-node-taints", true)
+        .set("cgroup-root", CGROUP_ROOT)
+        .set("cni-log-file", "/var/run/cilium/cilium-cni.log")
+        .set("nodes-gc-interval", "5m0s")
+        .set("write-cni-conf-when-ready", "/host/etc/cni/net.d/05-cilium.conflist")
         .set("cluster-id", nonzero(spec.cluster_id))
         .set("cluster-name", &spec.cluster_name)
         .set("cni-exclusive", spec.cni_exclusive)
@@ -133,6 +157,7 @@ fn datapath(settings: Settings, cilium: &Cilium) -> Settings {
         .set("enable-ipv4", !ipv6)
         .set("enable-ipv6", ipv6)
         .set("enable-ipv4-masquerade", spec.masquerade)
+        .set("enable-ipv6-masquerade", false)
         .set("enable-bpf-masquerade", spec.enable_bpf_masquerade == Some(true) && !ipv6)
         .set("auto-direct-node-routes", spec.auto_direct_node_routes)
         .all("enable-node-port kube-proxy-replacement", spec.enable_node_port)
@@ -220,6 +245,7 @@ fn hubble(settings: Settings, cilium: &Cilium) -> Settings {
 fn envoy(settings: Settings) -> Settings {
     settings
         .set("enable-envoy-config", true)
+        .set("external-envoy-proxy", false)
         .set("envoy-config-retry-interval", "15s")
         .set("envoy-secrets-namespace", KUBE_SYSTEM)
 }

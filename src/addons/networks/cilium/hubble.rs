@@ -109,6 +109,7 @@ fn relay(cilium: &Cilium) -> Deployment {
         .max_unavailable(1)
         .pod_security(pod_security().fs_group(RELAY_USER).seccomp("RuntimeDefault"))
         .grace_period(1)
+        .when(!cilium.from_chart, |it| it.spread_out(RELAYS))
         .pod(|pod| {
             let near = pod.affinity.get_or_insert_default().pod_affinity.get_or_insert_default();
             near.required_during_scheduling_ignored_during_execution =

@@ -41,6 +41,7 @@ struct Cilium<'a> {
     ingress: Option<&'a CiliumIngressSpec>,
     gateway: Option<&'a CiliumGatewayApiSpec>,
     has_ipsec_keys: bool,
+    from_chart: bool,
 }
 
 pub fn addon(
@@ -56,6 +57,7 @@ pub fn addon(
         ingress: spec.ingress.as_ref().filter(|it| it.enabled == Some(true)),
         gateway: spec.gateway_api.as_ref().filter(|it| it.enabled == Some(true)),
         has_ipsec_keys: keys.is_some(),
+        from_chart: model.release.networks.cilium_from_chart,
     };
     Ok(Addon::network(ADDON, "k8s-1.16")
         .file("k8s-1.16-v1.15")
@@ -108,6 +110,14 @@ impl Cilium<'_> {
                 self.spec.cpu_request.text_or("25m"),
                 self.spec.memory_request.text_or("128Mi"),
             )
+    }
+
+    /// The chart gives each pod a seccomp profile, and leaves SELinux to its containers.
+    fn secured<W: Workload>(&self, workload: W, seccomp: &str) -> W {
+        match self.from_chart {
+            true => workload.pod_security(pod_security().seccomp(seccomp)),
+            false => workload.host_files_under_selinux(self.model),
+        }
     }
 
     fn health(&self, port: i32) -> Probe {

@@ -21,23 +21,24 @@ pub(super) fn objects(cilium: &Cilium) -> Vec<Value> {
         .mount_read_only("cilium-config-path", CONFIG_DIRECTORY)
         .mounts(cilium.etcd_mounts())
         .security(confined());
-    let deployment = running_as(deployment(OPERATOR, PODS), OPERATOR, true)
-        .replicas(model.controller_replicas())
-        .strategy("RollingUpdate")
-        .max_surge("25%")
-        .max_unavailable("50%")
-        .pod_labels(LABELS)
-        .pod_annotations(&spec.operator_pod_annotations)
-        .pod_security(pod_security().seccomp("RuntimeDefault"))
-        .host_network(true)
-        .cluster_critical()
-        .on_control_plane()
-        .require_apart(pods_in(HOSTNAME, matching([PODS[0]])))
-        .tolerations(
-            [CONTROL_PLANE, MASTER, NOT_READY, UNINITIALIZED, NOT_READY_TAINT].map(tolerate),
-        )
-        .container(operator)
-        .volumes([config_map_volume("cilium-config-path", CONFIG)])
-        .volumes(cilium.etcd_volumes());
+    let deployment =
+        running_as(cilium.secured(deployment(OPERATOR, PODS), "RuntimeDefault"), OPERATOR, true)
+            .replicas(model.controller_replicas())
+            .strategy("RollingUpdate")
+            .max_surge("25%")
+            .max_unavailable("50%")
+            .pod_labels(LABELS)
+            .pod_annotations(&spec.operator_pod_annotations)
+            .host_network(true)
+            .cluster_critical()
+            .on_control_plane()
+            .require_apart(pods_in(HOSTNAME, matching([PODS[0]])))
+            .when(!cilium.from_chart, |it| it.spread_out(PODS))
+            .tolerations(
+                [CONTROL_PLANE, MASTER, NOT_READY, UNINITIALIZED, NOT_READY_TAINT].map(tolerate),
+            )
+            .container(operator)
+            .volumes([config_map_volume("cilium-config-path", CONFIG)])
+            .volumes(cilium.etcd_volumes());
     objects![deployment, disruption_budget(OPERATOR, PODS, 1)]
 }

@@ -28,7 +28,7 @@ pub fn addon(model: &Model) -> Option<Addon> {
     let certificate =
         certificate(CERTIFICATE, ISSUER, SECRET, &[host.clone(), host + ".cluster.local"]);
     let class = IngressClassSpec { controller: "ingress.k8s.aws/alb".text(), parameters: None };
-    let own = objects![
+    let mut own = objects![
         service(SERVICE, PODS, [port("webhook-server", 443, "").target("webhook-server")])
             .labels([(COMPONENT_LABEL, "webhook"), ("prometheus.io/service-monitor", "false")]),
         workload(model, config),
@@ -37,10 +37,13 @@ pub fn addon(model: &Model) -> Option<Addon> {
         json!({"apiVersion": format!("{ELB}/v1beta1"), "kind": "IngressClassParams", "metadata": {"name": INGRESS_CLASS}}),
         IngressClass { spec: Some(class), ..named(INGRESS_CLASS) },
     ];
-    let id = if model.cluster.uses_service_account_roles() { "k8s-1.19-irsa" } else { "k8s-1.19" };
+    let from_chart = release.load_balancer_controller_from_chart;
+    own.extend((!from_chart).then(|| json!(disruption_budget(NAME, PODS, 1))));
+    let own_role = model.cluster.uses_service_account_roles();
+    let id = if from_chart && own_role { "k8s-1.19-irsa" } else { "k8s-1.19" };
     let addon = Addon::new("aws-load-balancer-controller.addons.k8s.io", id)
         .needs_pki(true)
-        .pruned()
+        .when(from_chart, Addon::pruned)
         .crds(release.load_balancer_controller_crds)
         .without_crds(&["albtargetcontrolconfigs.elbv2.k8s.aws"]);
     let objects = [permissions::objects(), own, webhooks::objects()].concat();
@@ -49,7 +52,6 @@ pub fn addon(model: &Model) -> Option<Addon> {
 
 fn workload(model: &Model, config: &LoadBalancerControllerSpec) -> Deployment {
     let workload = deployment(NAME, PODS)
-        .replicas(1)
         .history(10)
         .pod_labels([(INSTANCE_LABEL, NAME)])
         .pod_annotations(scraped_on(METRICS_PORT))
@@ -59,10 +61,13 @@ fn workload(model: &Model, config: &LoadBalancerControllerSpec) -> Deployment {
         .service_account(NAME)
         .grace_period(10)
         .volumes([secret_volume("cert", SECRET).mode(0o644)]);
-    if model.cluster.uses_service_account_roles() {
-        workload.prefer_apart(100, pods_in(HOSTNAME, matching_expression(NAME_LABEL, "In", NAME)))
+    let own_role = model.cluster.uses_service_account_roles();
+    let workload = workload.when(!own_role, borrowing_control_plane_role);
+    if model.release.optional_addons.load_balancer_controller_from_chart {
+        let peers = pods_in(HOSTNAME, matching_expression(NAME_LABEL, "In", NAME));
+        workload.replicas(1).when(own_role, |it| it.prefer_apart(100, peers))
     } else {
-        borrowing_control_plane_role(workload)
+        workload.replicas(model.controller_replicas()).spread_out(PODS)
     }
 }
 
