@@ -22,6 +22,9 @@ use crate::release::system_addons::VendorFile;
 use crate::spec::Map;
 use crate::yaml;
 
+/// The index's path under the cluster's base.
+pub const INDEX: &str = "addons/bootstrap-channel.yaml";
+
 /// Every manifest, and then the index, which is to be written last.
 ///
 /// `karpenter_scripts` holds the boot script of each group that Karpenter manages, and
@@ -39,8 +42,15 @@ pub fn files(
         entries.push(index::entry(model.release, &addon, &objects, &text));
         files.push(model.file(&format!("addons/{}", addon.path()), text));
     }
-    files.push(model.file("addons/bootstrap-channel.yaml", yaml::write(&index::document(entries))));
+    files.push(model.file(INDEX, yaml::write(&index::document(entries))));
     Ok(files)
+}
+
+/// The names of the add-ons in a stored index. One that cannot be read is about to be replaced.
+pub fn listed_in(index: &str) -> BTreeSet<String> {
+    let index = yaml::parse(index).unwrap_or_default();
+    let entries = index["spec"]["addons"].as_array().into_iter().flatten();
+    entries.filter_map(|entry| Some(entry["name"].as_str()?.to_owned())).collect()
 }
 
 /// The vendors' files that [`files`] needs among the facts.

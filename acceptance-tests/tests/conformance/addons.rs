@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
+use terraform_provider_kops::addons::INDEX;
 use terraform_provider_kops::model::Model;
 use terraform_provider_kops::release::KOPS_1_36;
 use terraform_provider_kops::spec::Map;
@@ -11,7 +12,6 @@ use terraform_provider_kops::{addons, pki, yaml};
 use crate::scenario::{self, Scenario};
 use crate::{account, compare};
 
-const INDEX: &str = "addons/bootstrap-channel.yaml";
 /// Where the fixtures, which reduce a boot script to its values, name the script's group.
 const BOOTED_GROUP: &str = "/boot/boot_config/InstanceGroupName";
 

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use terraform_provider_kops::release::LINES;
 use terraform_provider_kops::spec::Map;
+use terraform_provider_kops::{addons, yaml};
 
 use super::server::ApiServer;
 use super::variants::{self, Channel, Variant};
@@ -27,8 +28,7 @@ fn upgrade(
 ) -> Result<(Channel, Channel)> {
     let old = Channel::of(variant.model(from)?, vendor_files)?;
     let mut model = variant.model(to)?;
-    let names = old.entries.iter().filter_map(|entry| entry["name"].as_str());
-    model.facts.listed_addons = names.map(String::from).collect();
+    model.facts.listed_addons = addons::listed_in(&old.index);
     Ok((old, Channel::of(model, vendor_files)?))
 }
 
@@ -36,7 +36,7 @@ fn successor<'a>(old: &Value, new: &'a Channel) -> Option<&'a Value> {
     new.objects.iter().find(|object| identity(object) == identity(old))
 }
 
-fn is_pruned(object: &Value, channel: &Channel) -> bool {
+fn is_pruned(object: &Value, index: &Value) -> bool {
     let metadata = &object["metadata"];
     let has_label = |term: &str| {
         term.split_once('=').is_some_and(|(key, value)| metadata["labels"][key] == value)
@@ -48,12 +48,8 @@ fn is_pruned(object: &Value, channel: &Channel) -> bool {
                 .as_array()
                 .is_none_or(|all| all.contains(&metadata["namespace"]))
     };
-    channel
-        .entries
-        .iter()
-        .filter_map(|entry| entry["prune"]["kinds"].as_array())
-        .flatten()
-        .any(finds)
+    let entries = index["spec"]["addons"].as_array().into_iter().flatten();
+    entries.filter_map(|entry| entry["prune"]["kinds"].as_array()).flatten().any(finds)
 }
 
 #[test]
@@ -63,8 +59,9 @@ fn an_upgrade_leaves_nothing_behind() -> Result<()> {
         let minors = variant.minors();
         for step in minors.windows(2).map(|pair| (pair[0], pair[1])).chain(crossings(&variant)) {
             let (old, new) = upgrade(&variant, step, &Map::new())?;
+            let index = yaml::parse(&new.index)?;
             for object in old.objects.iter().filter(|object| successor(object, &new).is_none()) {
-                match is_pruned(object, &new) {
+                match is_pruned(object, &index) {
                     true => pruned += 1,
                     false => {
                         left.push(format!("{} {step:?}: {}", variant.name(), identity(object)))

@@ -18,7 +18,7 @@ pub struct Variant(Value);
 
 /// What `channels` is given.
 pub struct Channel {
-    pub entries: Vec<Value>,
+    pub index: String,
     pub objects: Vec<Value>,
 }
 
@@ -78,11 +78,11 @@ impl Channel {
         let scripts = Map::from([("nodes".into(), "#!/bin/bash\n".into())]);
         let mut files =
             addons::files(&model, &scripts, Some("keys: 3 rfc4106(gcm(aes)) 0123 128"))?;
-        let index = yaml::parse(&files.pop().context("no index")?.content)?;
+        let index = files.pop().context("no index")?.content;
         let manifests = files.iter().map(|file| yaml::parse_all(&file.content));
         let mut objects = manifests.collect::<Result<Vec<_>, _>>()?.concat();
         objects.retain(|object| !object["apiVersion"].to_string().contains(FOREIGN_GROUP));
-        Ok(Self { entries: serde_json::from_value(index["spec"]["addons"].clone())?, objects })
+        Ok(Self { index, objects })
     }
 }
 
