@@ -100,8 +100,13 @@ impl Operations {
         stop: &CancellationToken,
     ) -> Result<Survey> {
         let version_file = store.layout.kops_version();
-        let (mut record, built, last_writer) =
-            tokio::try_join!(store.record(), store.completed_cluster(), store.text(&version_file))?;
+        let index_file = store.layout.base.join(addons::INDEX);
+        let (mut record, built, last_writer, index) = tokio::try_join!(
+            store.record(),
+            store.completed_cluster(),
+            store.text(&version_file),
+            store.text(&index_file),
+        )?;
         if let Some(generation) = apply
             .and_then(|apply| apply.repin.clone())
             .filter(|given| *given != record.pins.generation)
@@ -140,6 +145,7 @@ impl Operations {
             self.downloads(&store, &model),
         )?;
         (model.facts.digests, model.facts.downloads) = (digests, downloads);
+        model.facts.listed_addons = index.as_deref().map(addons::listed_in).unwrap_or_default();
 
         let groups: Vec<_> =
             model.groups.iter().map(|group| rollout::Group::of(&model, group)).collect();

@@ -1,7 +1,7 @@
 kops-controller.addons.k8s.io:
   edit:
     DaemonSet kops-controller pod:
-      drop: [containers * env KOPS_BASE_URL]
+      drop: ["containers * env AWS_REGION,KOPS_BASE_URL"]
       add:
         affinity nodeAffinity * nodeSelectorTerms:
           - matchExpressions:
