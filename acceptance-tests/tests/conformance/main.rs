@@ -28,7 +28,6 @@ use acceptance_tests::repository;
 use scenario::{Origin, Scenario};
 use terraform_provider_kops::release::{KOPS_1_36, LINES, Release};
 
-const PENDING: &str = include_str!("pending.txt");
 const DIFFERENCES_SHOWN: usize = 60;
 
 struct Checker {
@@ -108,9 +107,6 @@ fn run(noun: &str, folder: &Path, mut cases: Vec<Case>) {
     let passed = cases.len() - results.len();
     say(&format!("conformance: {passed} of {} {noun} match kOps{scope}", cases.len()));
 
-    if scenarios.is_everything() && checkers.is_everything() {
-        results.retain(|name, _| !PENDING.lines().any(|pending| pending == *name));
-    }
     assert!(results.is_empty(), "differences from kOps:\n{}", report(&results));
 }
 
