@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use ipnet::{IpNet, Ipv4Net};
 
 use super::unset::OrSet;
-use super::{Cluster, ClusterSubnetSpec, DnsType, NetworkingSpec, SubnetType};
+use super::{Cluster, ClusterSpec, ClusterSubnetSpec, DnsType, NetworkingSpec, SubnetType};
 use crate::facts::Facts;
 use crate::problem::{Path, Problem};
 use crate::release::Release;
@@ -29,6 +29,13 @@ impl Cluster {
 
     pub(super) fn default_public_name(&self) -> String {
         format!("api.{}", self.name())
+    }
+}
+
+impl ClusterSpec {
+    /// Only the stable channel's version and images are known without fetching it.
+    pub(super) fn follows_other_channel(&self) -> bool {
+        !matches!(self.channel.as_str(), "" | STABLE | "none")
     }
 }
 

@@ -37,6 +37,10 @@ pub fn group(
     group.spec.subnets.or_set(default_subnets(stored, completed));
     choose_machine_type(&mut group, completed, facts)?;
 
+    if group.spec.image.is_empty() && completed.spec.follows_other_channel() {
+        let message = "is required, since the cluster's channel is not fetched. Name an image.";
+        return Err(Problem::at("image", message));
+    }
     // An unknown machine type is left for validation to report.
     let first_type = group.spec.machine_type.split(',').next();
     let machine_type = first_type.and_then(|name| facts.machine_types.get(name));
@@ -159,6 +163,19 @@ mod tests {
         assert_eq!(completed("{}", "image: ami-arm").machine_type, "t4g.medium");
         assert!(completed("{}", "machineType: t4g.medium").image.contains("24.04-arm64"));
         assert!(completed("kubernetesVersion: 1.31.0", "{}").image.contains("22.04-amd64"));
+    }
+
+    #[test]
+    fn only_the_stable_channel_has_a_default_image() {
+        let facts = examples::facts();
+        let cluster = examples::cluster("channel: alpha");
+        let cluster = complete::cluster(&cluster, &[], &KOPS_1_36, &facts).unwrap();
+        let image_of = |changes| {
+            let completed = group(&examples::group("g", changes), &cluster, &KOPS_1_36, &facts);
+            completed.map(|group| group.spec.image).map_err(|problem| problem.path.to_string())
+        };
+        assert_eq!(image_of("{}"), Err("image".into()));
+        assert_eq!(image_of("image: ami-arm"), Ok("ami-arm".into()));
     }
 
     #[test]

@@ -273,7 +273,7 @@ fn aws_addons(at: &At, aws: &AwsSpec, cluster: &Cluster) {
     if let Some(pool) = &aws.warm_pool {
         hosts::warm_pool_sizes(at, pool);
         at.refuse_if(
-            pool.max_size.is_some() && !pool.additional_images.is_empty(),
+            !pool.additional_images.is_empty(),
             "warm_pool.additional_images",
             "belongs on the instance groups. Move it there.",
         );

@@ -5,6 +5,7 @@ use std::path::Path;
 use ipnet::IpNet;
 
 use super::report::At;
+use crate::spec::assign::STABLE;
 use crate::spec::{Cluster, ClusterSpec, Duration, KubeApiServerConfig, KubeDnsConfig};
 
 pub fn check(at: &At, cluster: &Cluster) {
@@ -61,6 +62,11 @@ pub fn check_as_configured(at: &At, spec: &ClusterSpec) {
             "must be from 1s to 5m",
         );
     }
+    at.refuse_if(
+        spec.follows_other_channel() && matches!(spec.kubernetes_version.as_str(), "" | STABLE),
+        "channel",
+        "is not fetched, so it cannot choose a version. Set kubernetes_version.",
+    );
     let storage = spec.cloud_provider.aws.as_ref().and_then(|aws| aws.ebs_csi_driver.as_ref());
     at.refuse_if(
         storage.is_some_and(|driver| driver.enabled == Some(false)),
