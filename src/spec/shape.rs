@@ -54,6 +54,11 @@ impl Shape {
 pub const OTHER_CLOUD: &str =
     "is for another cloud or for Spotinst, and this provider builds on plain AWS only. Remove it.";
 
+/// Opens the description of a field that nothing reads, here or in kOps. A test holds it to that.
+pub const NO_EFFECT: &str = "No effect, as in kOps.";
+/// Opens the description of a field that is refused with any value. A test holds it to that.
+pub const REFUSED: &str = "Refused at plan:";
+
 #[derive(Debug, Clone, Copy)]
 pub struct Field {
     ident: &'static str,

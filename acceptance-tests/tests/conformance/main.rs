@@ -15,6 +15,7 @@ mod completed;
 mod departures;
 mod node;
 mod scenario;
+mod settings;
 mod v1alpha2;
 
 use std::collections::BTreeMap;

@@ -23,7 +23,8 @@ spec_structs! {
         debug: bool = "debug",
         /// Creates no CiliumEndpoint objects.
         disable_endpoint_crd: bool = "disableEndpointCRD",
-        /// No effect, as in kOps. Set `enable-policy` in `extra_config`.
+        /// No effect, as in kOps. Set `enable-policy` in `extra_config`. Only the kOps 1.31 line
+        /// reads it.
         enable_policy: String = "enablePolicy",
         /// Runs the proxy that enforces layer 7 policies. Default: `true`. Written as
         /// `enable_l7_proxy { value = ... }`.
@@ -64,21 +65,29 @@ spec_structs! {
         /// How far packet events are merged. One of `low`, `medium` or `maximum`. Default:
         /// `medium`.
         monitor_aggregation: String = "monitorAggregation",
-        /// No effect, as in kOps. Set `bpf-ct-global-tcp-max` in `extra_config`.
+        /// No effect, as in kOps. Set `bpf-ct-global-tcp-max` in `extra_config`. Only the kOps 1.31
+        /// line reads it.
         bpfct_global_tcp_max: i64 = "bpfCTGlobalTCPMax",
-        /// No effect, as in kOps. Set `bpf-ct-global-any-max` in `extra_config`.
+        /// No effect, as in kOps. Set `bpf-ct-global-any-max` in `extra_config`. Only the kOps 1.31
+        /// line reads it.
         bpfct_global_any_max: i64 = "bpfCTGlobalAnyMax",
-        /// No effect, as in kOps. Set `bpf-lb-algorithm` in `extra_config`.
+        /// No effect, as in kOps. Set `bpf-lb-algorithm` in `extra_config`. Only the kOps 1.31 line
+        /// reads it.
         bpflb_algorithm: String = "bpfLBAlgorithm",
-        /// No effect, as in kOps. Set `bpf-lb-maglev-table-size` in `extra_config`.
+        /// No effect, as in kOps. Set `bpf-lb-maglev-table-size` in `extra_config`. Only the kOps
+        /// 1.31 line reads it.
         bpflb_maglev_table_size: String = "bpfLBMaglevTableSize",
-        /// No effect, as in kOps. Set `bpf-nat-global-max` in `extra_config`.
+        /// No effect, as in kOps. Set `bpf-nat-global-max` in `extra_config`. Only the kOps 1.31
+        /// line reads it.
         bpfnat_global_max: i64 = "bpfNATGlobalMax",
-        /// No effect, as in kOps. Set `bpf-neigh-global-max` in `extra_config`.
+        /// No effect, as in kOps. Set `bpf-neigh-global-max` in `extra_config`. Only the kOps 1.31
+        /// line reads it.
         bpf_neigh_global_max: i64 = "bpfNeighGlobalMax",
-        /// No effect, as in kOps. Set `bpf-policy-map-max` in `extra_config`.
+        /// No effect, as in kOps. Set `bpf-policy-map-max` in `extra_config`. Only the kOps 1.31
+        /// line reads it.
         bpf_policy_map_max: i64 = "bpfPolicyMapMax",
-        /// No effect, as in kOps. Set `bpf-lb-map-max` in `extra_config`.
+        /// No effect, as in kOps. Set `bpf-lb-map-max` in `extra_config`. Only the kOps 1.31 line
+        /// reads it.
         bpflb_map_max: i64 = "bpfLBMapMax",
         /// Balances services when a socket connects, not for each packet.
         bpflb_sock: bool = "bpfLBSock",
@@ -86,7 +95,7 @@ spec_structs! {
         bpflb_sock_host_ns_only: bool = "bpfLBSockHostNSOnly",
         /// Allocates eBPF maps in full at the start, which trades memory for latency.
         preallocate_bpf_maps: bool = "preallocateBPFMaps",
-        /// No effect, as in kOps. Cilium has dropped the option.
+        /// No effect, as in kOps. Cilium has dropped the option. Only the kOps 1.31 line reads it.
         sidecar_istio_proxy_image: String = "sidecarIstioProxyImage",
         /// The cluster's name in a cluster mesh. Default: `default`.
         cluster_name: String = "clusterName",
@@ -95,31 +104,33 @@ spec_structs! {
         /// The answer to a DNS query that a policy forbids: `refused` or `nameError`. Default:
         /// `refused`.
         to_fqdns_dns_reject_response_code: String = "toFQDNsDNSRejectResponseCode" [v1alpha2("toFqdnsDnsRejectResponseCode")],
-        /// No effect, as in kOps. Cilium has dropped the option.
+        /// No effect, as in kOps. Cilium has dropped the option. Only the kOps 1.31 line reads it.
         to_fqdns_enable_poller: bool = "toFQDNsEnablePoller" [v1alpha2("toFqdnsEnablePoller")],
         /// Where pods' addresses come from; `eni` takes them from the VPC. One of `kubernetes`,
         /// `eni`, `crd` or `hostscope`. Default: `kubernetes`.
         ipam: String = "ipam",
-        /// No effect, as in kOps. Set `install-iptables-rules` in `extra_config`.
+        /// No effect, as in kOps. Set `install-iptables-rules` in `extra_config`. Only the kOps
+        /// 1.31 line reads it.
         install_iptables_rules: Option<bool> = "installIptablesRules" [wrapped, v1alpha2("IPTablesRulesNoinstall")],
         /// Adds routes to the pods of nodes on the same network.
         auto_direct_node_routes: bool = "autoDirectNodeRoutes",
-        /// No effect, as in kOps. Use `bpflb_sock`.
+        /// No effect, as in kOps. Use `bpflb_sock`. Only the kOps 1.31 line reads it.
         enable_host_reachable_services: bool = "enableHostReachableServices",
         /// Has Cilium do kube-proxy's job. `kube_proxy.enabled` must then be `false`.
         enable_node_port: bool = "enableNodePort",
         /// Keeps Cilium's state in the etcd cluster named `cilium`.
         etcd_managed: bool = "etcdManaged",
-        /// No effect, as in kOps. Cilium has dropped the option.
+        /// No effect, as in kOps. Cilium has dropped the option. Only the kOps 1.31 line reads it.
         enable_remote_node_identity: Option<bool> = "enableRemoteNodeIdentity",
-        /// No effect, as in kOps. Set `enable-unreachable-routes` in `extra_config`.
+        /// No effect, as in kOps. Set `enable-unreachable-routes` in `extra_config`. Only the kOps
+        /// 1.31 line reads it.
         enable_unreachable_routes: Option<bool> = "enableUnreachableRoutes",
         /// Moves other CNI plugins' configuration out of the way. Default: `true`. Written as
         /// `cni_exclusive { value = ... }`.
         cni_exclusive: Option<bool> = "cniExclusive" [wrapped],
         /// Hubble, which observes the network's flows. Needs `cert_manager`.
         hubble: Option<HubbleSpec> = "hubble",
-        /// No effect, as in kOps. Cilium has dropped the option.
+        /// No effect, as in kOps. Cilium has dropped the option. Only the kOps 1.31 line reads it.
         disable_cnp_status_updates: Option<bool> = "disableCNPStatusUpdates",
         /// Honours services' hints to prefer endpoints in the same zone.
         enable_service_topology: bool = "enableServiceTopology",

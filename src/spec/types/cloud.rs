@@ -84,7 +84,8 @@ spec_structs! {
         /// Drains a spot instance that EC2 is about to reclaim. It can be off only without the
         /// queue. Default: `true`.
         enable_spot_interruption_draining: Option<bool> = "enableSpotInterruptionDraining",
-        /// Drains an instance before its scheduled maintenance. Default: `true`. Written as
+        /// Drains an instance before its scheduled maintenance. It can be turned off only without
+        /// the queue. Default: `true`. Written as
         /// `enable_scheduled_event_draining { value = ... }`.
         enable_scheduled_event_draining: Option<bool> = "enableScheduledEventDraining" [wrapped],
         /// Cordons a spot instance that EC2 says is at risk. Default: `false`.
@@ -164,7 +165,8 @@ spec_structs! {
         enable_lifecycle_hook: bool = "enableLifecycleHook",
         /// The seconds that nodeup has for that. Default: `600`.
         lifecycle_hook_timeout: Option<i32> = "lifecycleHookTimeout",
-        /// More container images to pull while an instance warms. Only a group's own list is used.
+        /// More container images to pull while an instance warms. Only for a group: plan refuses it
+        /// on the cluster.
         additional_images: Vec<String> = "additionalImages",
     }
 

@@ -299,7 +299,7 @@ spec_structs! {
         /// The range of pods' addresses, by which it tells outside traffic. By default, the
         /// controller manager's, where pods have a range of their own. Flag: `--cluster-cidr`.
         cluster_cidr: Option<String> = "clusterCIDR",
-        /// The node's name. By default, the instance's id. Flag: `--hostname-override`.
+        /// The node's name. nodeup replaces it with the instance's id. Flag: `--hostname-override`.
         hostname_override: String = "hostnameOverride",
         /// The node's address, as kube-proxy sees it. Flag: `--bind-address`.
         bind_address: String = "bindAddress",

@@ -35,8 +35,7 @@ spec_structs! {
         /// The names of the cluster's subnets that the machines start in, all of one type. Required
         /// for the control plane; by default, all but the Utility ones.
         subnets: Vec<String> = "subnets",
-        /// Zones to count as the group's beside those of its subnets. On AWS, `subnets` decides
-        /// where machines start.
+        /// No effect, as in kOps. On AWS, `subnets` decides the zones.
         zones: Vec<String> = "zones",
         /// A systemd unit or a container to run at boot, beside the cluster's.
         hooks: Vec<HookSpec> = "hooks",

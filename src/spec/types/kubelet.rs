@@ -5,15 +5,18 @@ use super::*;
 spec_structs! {
     /// The kubelet.
     pub struct KubeletConfig {
-        /// Refused at plan: a flag that Kubernetes has dropped.
+        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
+        /// on groups too. Flag: `--api-servers`.
         api_servers: String = "apiServers",
-        /// Serves requests that carry no credentials. `false` by default in new clusters, and only
-        /// a group can turn it on. Written as `anonymous_auth { value = ... }`.
+        /// Serves requests that carry no credentials. New clusters store `false`. As in kOps,
+        /// `true` counts only on a group; on the cluster it is taken as `false`. Written as
+        /// `anonymous_auth { value = ... }`.
         anonymous_auth: Option<bool> = "anonymousAuth" [wrapped],
         /// How requests to the kubelet are authorized: `Webhook` or `AlwaysAllow`. Default:
         /// `Webhook`.
         authorization_mode: String = "authorizationMode",
-        /// Refused at plan: bootstrap tokens. Nodes join through kops-controller.
+        /// The path of a kubeconfig with a bootstrap token. Plan refuses it on the cluster, since
+        /// nodes join through kops-controller. Flag: `--bootstrap-kubeconfig`.
         bootstrap_kubeconfig: String = "bootstrapKubeconfig",
         /// The path of the CA that signs clients' certificates. nodeup replaces it with its own.
         client_ca_file: String = "clientCAFile" [v1alpha2("clientCaFile")],
@@ -28,7 +31,8 @@ spec_structs! {
         /// The path of its kubeconfig. Default: `/var/lib/kubelet/kubeconfig`. Flag:
         /// `--kubeconfig`.
         kubeconfig_path: String = "kubeconfigPath",
-        /// Refused at plan: a flag that Kubernetes has dropped.
+        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
+        /// on groups too. Flag: `--require-kubeconfig`.
         require_kubeconfig: Option<bool> = "requireKubeconfig",
         /// The form of log lines. Either `text` or `json`.
         log_format: String = "logFormat",
@@ -36,7 +40,7 @@ spec_structs! {
         log_level: Option<i32> = "logLevel",
         /// The directory of static pods. Default: `/etc/kubernetes/manifests`.
         pod_manifest_path: String = "podManifestPath",
-        /// The node's name. By default, the instance's id. Flag: `--hostname-override`.
+        /// The node's name. nodeup replaces it with the instance's id. Flag: `--hostname-override`.
         hostname_override: String = "hostnameOverride",
         /// The image of each pod's pause container, on the kOps 1.31 line. Later lines refuse it:
         /// use `containerd.sandbox_image`.
@@ -58,7 +62,8 @@ spec_structs! {
         cluster_domain: String = "clusterDomain",
         /// The resolver that pods use. By default, the node's DNS cache or else the DNS service.
         cluster_dns: String = "clusterDNS",
-        /// Refused at plan: a flag that Kubernetes has dropped.
+        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
+        /// on groups too. Flag: `--network-plugin`.
         network_plugin_name: Option<String> = "networkPluginName",
         /// Who sets up the node's cloud details. Either `external` or `aws`. Default: `external`.
         /// Flag: `--cloud-provider`.
@@ -73,7 +78,8 @@ spec_structs! {
         system_cgroups: String = "systemCgroups",
         /// The cgroup under which pods run. Default: `/`.
         cgroup_root: String = "cgroupRoot",
-        /// Refused at plan: a flag that Kubernetes has dropped.
+        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
+        /// on groups too. Flag: `--configure-cbr0`.
         configure_cbr0: Option<bool> = "configureCbr0",
         /// How a pod reaches itself through a service: `promiscuous-bridge`, `hairpin-veth` or
         /// `none`.
@@ -96,13 +102,16 @@ spec_structs! {
         register_schedulable: Option<bool> = "registerSchedulable",
         /// Pulls one image at a time.
         serialize_image_pulls: Option<bool> = "serializeImagePulls",
-        /// nodeup drops these labels. Use the group's `node_labels`. Flag: `--node-labels`.
+        /// Labels for the nodes, which kops-controller sets. A group's own `node_labels` win. Flag:
+        /// `--node-labels`.
         node_labels: Map<String> = "nodeLabels",
-        /// Refused at plan: a flag that Kubernetes has dropped.
+        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
+        /// on groups too. Flag: `--non-masquerade-cidr`.
         non_masquerade_cidr: Option<String> = "nonMasqueradeCIDR",
         /// Sets `--enable-custom-metrics`, which Kubernetes has dropped. Leave it unset.
         enable_custom_metrics: Option<bool> = "enableCustomMetrics",
-        /// Refused at plan: a flag that Kubernetes has dropped.
+        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
+        /// on groups too. Flag: `--network-plugin-mtu`.
         network_plugin_mtu: Option<i32> = "networkPluginMTU",
         /// How long an unused image is kept at least. Flag: `--image-minimum-gc-age`.
         image_minimum_gc_age: Option<Duration> = "imageMinimumGCAge",
@@ -155,7 +164,8 @@ spec_structs! {
         volume_stats_agg_period: Option<Duration> = "volumeStatsAggPeriod",
         /// Refuses to start on a machine that has swap.
         fail_swap_on: Option<bool> = "failSwapOn",
-        /// Refused at plan: the old name of `allowed_unsafe_sysctls`.
+        /// The old name of `allowed_unsafe_sysctls`. Plan refuses it on the cluster. Flag:
+        /// `--experimental-allowed-unsafe-sysctls`.
         experimental_allowed_unsafe_sysctls: Vec<String> = "experimentalAllowedUnsafeSysctls",
         /// The unsafe sysctls that pods may set, which may end in `*`.
         allowed_unsafe_sysctls: Vec<String> = "allowedUnsafeSysctls",
@@ -172,7 +182,8 @@ spec_structs! {
         authentication_token_webhook_cache_ttl: Option<Duration> = "authenticationTokenWebhookCacheTTL" [v1alpha2("authenticationTokenWebhookCacheTtl")],
         /// Enforces containers' CPU limits. Written as `cpu_cfs_quota { value = ... }`.
         cpu_cfs_quota: Option<bool> = "cpuCFSQuota" [wrapped],
-        /// Refused at plan: the period of CPU limits, which kOps forbids.
+        /// The period over which CPU limits are measured. Only for a group: plan refuses it on the
+        /// cluster.
         cpu_cfs_quota_period: Option<Duration> = "cpuCFSQuotaPeriod",
         /// `static` gives Guaranteed pods cores of their own; `none` does not.
         cpu_manager_policy: String = "cpuManagerPolicy",
@@ -201,7 +212,8 @@ spec_structs! {
         container_log_max_size: String = "containerLogMaxSize",
         /// How many log files each container keeps.
         container_log_max_files: Option<i32> = "containerLogMaxFiles",
-        /// Refused at plan: a flag that Kubernetes has dropped.
+        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
+        /// on groups too. Flag: `--enable-cadvisor-json-endpoints`.
         enable_cadvisor_json_endpoints: Option<bool> = "enableCadvisorJsonEndpoints",
         /// The most processes in one pod.
         pod_pids_limit: Option<i64> = "podPidsLimit",

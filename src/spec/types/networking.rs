@@ -48,7 +48,7 @@ spec_structs! {
         flannel: Option<FlannelNetworkingSpec> = "flannel",
         /// The Calico pod network. Choose one pod network.
         calico: Option<CalicoNetworkingSpec> = "calico",
-        /// Canal, which kOps 1.36 has retired and plan refuses. Use Calico or Cilium.
+        /// Refused at plan: Canal, which kOps has retired. Use Calico or Cilium.
         canal: Option<CanalNetworkingSpec> = "canal",
         /// The kube-router pod network, which needs `kube_proxy.enabled` to be `false`. Choose one
         /// pod network.
