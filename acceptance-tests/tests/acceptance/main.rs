@@ -8,6 +8,7 @@ mod instance_metadata;
 mod mistakes;
 mod provider;
 mod recorded_clusters;
+mod reference_pages;
 mod releases;
 mod rolling;
 mod sandbox;
