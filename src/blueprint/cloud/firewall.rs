@@ -8,7 +8,7 @@ use super::rules::{Group, Source, Traffic};
 use crate::model::Model;
 use crate::model::etcd_ports::EtcdPorts;
 use crate::problem::Problem;
-use crate::resources::{Kind, Ports, Ref, Tags};
+use crate::resources::{Kind, Ports, Ref};
 use crate::spec::{InstanceGroup, Role};
 
 const SSH: Traffic = Traffic::tcp(SSH_PORT);
@@ -85,9 +85,7 @@ impl Cloud<'_> {
         let members = members.filter(|spec| model.security_group_name(spec.role) == name);
         let overrides: BTreeSet<_> = members.map(|spec| &spec.security_group_override).collect();
         let add = |id: &Option<String>| match id {
-            Some(id) => {
-                self.add_overriding_group(id, format!("{id}-{}", role.as_str()), Tags::new())
-            }
+            Some(id) => self.add_overriding_group(id, format!("{id}-{}", role.as_str())),
             None => self.add_own_group(name.clone(), purpose, managed.clone()),
         };
         overrides.into_iter().map(add).collect()
@@ -104,7 +102,7 @@ impl Cloud<'_> {
         };
         let name = load_balancer_group_name(model, "api");
         let balancer = match &spec.security_group_override {
-            Some(id) => self.add_overriding_group(id, name.clone(), model.tags(&name)),
+            Some(id) => self.add_overriding_group(id, name),
             None => {
                 let managed = [[API.ports, SECONDARY_API.ports], ICMP_PORTS].concat();
                 self.add_own_group(name, "api ELB", managed)

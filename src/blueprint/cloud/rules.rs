@@ -11,6 +11,7 @@ pub struct Group {
     /// What the `Name` tags of rules call it.
     label: String,
     tags: Tags,
+    is_own: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -77,13 +78,14 @@ impl Cloud<'_> {
             managed_ports,
             tags: tags.clone(),
         });
-        self.open_egress(Group { link, label: name, tags })
+        self.open_egress(Group { link, label: name, tags, is_own: true })
     }
 
-    /// A group that the user brings in place of one of ours. It gets the same rules.
-    pub(super) fn add_overriding_group(&mut self, id: &str, label: String, tags: Tags) -> Group {
+    /// A group that the user brings in place of one of ours. It gets the same rules, and each bears
+    /// the cluster's tags: nothing else tells them from the user's when they are to be revoked.
+    pub(super) fn add_overriding_group(&mut self, id: &str, label: String) -> Group {
         let link = self.add_existing(Kind::SecurityGroup, id);
-        self.open_egress(Group { link, label, tags })
+        self.open_egress(Group { link, tags: self.model.tags(&label), label, is_own: false })
     }
 
     fn open_egress(&mut self, group: Group) -> Group {
@@ -103,9 +105,13 @@ impl Cloud<'_> {
         self.add(SecurityGroupRule { tags, ..ingress(group, traffic, source) });
     }
 
-    /// For the rules that kOps leaves without tags, so that adopting a cluster changes none.
+    /// For the rules that kOps leaves without tags. In our own groups, adoption then changes none.
     pub(super) fn admit_untagged(&mut self, group: &Group, traffic: Traffic, source: Source) {
-        self.add(ingress(group, traffic, source));
+        if group.is_own {
+            self.add(ingress(group, traffic, source));
+        } else {
+            self.admit(group, traffic, source);
+        }
     }
 
     pub(super) fn admit_between(&mut self, targets: &[Group], traffic: Traffic, sources: &[Group]) {

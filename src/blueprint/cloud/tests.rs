@@ -184,6 +184,16 @@ fn every_rule_from_an_access_list_is_on_a_port_where_stale_rules_are_revoked() {
 }
 
 #[test]
+fn every_rule_in_a_group_that_the_user_brings_is_marked_as_ours() {
+    let mut model = model(|spec| spec.node_port_access = parse("[192.0.2.0/24]"));
+    model.groups[1].spec.security_group_override = Some("sg-1".into());
+    let mut rules = all!(SecurityGroupRule in infrastructure(&model));
+    rules.retain(|rule| rule.group.label() == "sg-1");
+    assert_eq!(rules.len(), 6);
+    assert!(rules.iter().all(|rule| rule.tags[&ownership_tag("c.example.com")] == "owned"));
+}
+
+#[test]
 fn china_has_its_own_arns_and_ec2_principal() {
     let mut model = model(|_| {});
     model.facts.partition = "aws-cn".into();
