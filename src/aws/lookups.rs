@@ -18,6 +18,15 @@ use crate::spec::Cluster;
 /// EC2 takes at most 200 values in the filters of one call.
 const FILTER_VALUES: usize = 100;
 
+/// A volume that outlives its instance, and goes with its cluster.
+pub struct DataVolume {
+    pub id: String,
+    /// That of its claim, where it has one.
+    pub name: String,
+    pub size_gib: i32,
+    pub holds_etcd: bool,
+}
+
 pub struct Lookups {
     session: Session,
     zones: Memo<(), BTreeSet<String>>,
@@ -145,6 +154,16 @@ impl Lookups {
         self.images.get(text.to_owned(), none_on(&absent, ask)).await
     }
 
+    pub async fn volumes_of(&self, cluster: &str) -> Result<Vec<DataVolume>> {
+        let owned = filter(&format!("tag:{}", ownership_tag(cluster)), ["owned"]);
+        let request = self.session.ec2().describe_volumes().filters(owned);
+        let volumes = request.into_paginator().items().send().try_collect().await?;
+        let is_kept = |volume: &&ec2::Volume| {
+            !volume.attachments().iter().any(|it| it.delete_on_termination() == Some(true))
+        };
+        Ok(volumes.iter().filter(is_kept).map(data_volume).collect())
+    }
+
     pub async fn roles_of_profile(&self, name: &str) -> Result<Option<Vec<String>>> {
         let ask = async {
             let reply = self
@@ -242,4 +261,23 @@ fn image(found: ec2::Image) -> Option<Image> {
         },
         root_device_name: found.root_device_name?,
     })
+}
+
+fn data_volume(volume: &ec2::Volume) -> DataVolume {
+    let tag = |key: &str| volume.tags().iter().find(|tag| tag.key() == Some(key))?.value();
+    let claim = tag("kubernetes.io/created-for/pvc/namespace")
+        .zip(tag("kubernetes.io/created-for/pvc/name"));
+    DataVolume {
+        id: volume.volume_id().unwrap_or_default().to_owned(),
+        name: claim.map_or_else(
+            || tag("Name").unwrap_or("unnamed").to_owned(),
+            |(namespace, name)| format!("{namespace}/{name}"),
+        ),
+        size_gib: volume.size().unwrap_or(0),
+        holds_etcd: volume
+            .tags()
+            .iter()
+            .filter_map(|tag| tag.key())
+            .any(|key| key.starts_with("k8s.io/etcd/")),
+    }
 }

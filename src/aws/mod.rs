@@ -12,5 +12,5 @@ mod transport;
 
 pub use credentials::{AssumeRole, Connection, Identity, Settings, StaticKeys};
 pub use error::{Error, Result, wait_out};
-pub use lookups::Lookups;
+pub use lookups::{DataVolume, Lookups};
 pub use session::Session;

@@ -14,7 +14,7 @@ fn same_items(stored: &[Value], wanted: &[Value]) -> bool {
         && stored.iter().zip(wanted).all(|(stored, wanted)| same(stored, wanted))
 }
 
-fn same(stored: &Value, wanted: &Value) -> bool {
+pub(super) fn same(stored: &Value, wanted: &Value) -> bool {
     match (stored, wanted) {
         (Value::Object(stored_fields), Value::Object(wanted_fields)) => {
             let only_stored = stored_fields.keys().filter(|key| !wanted_fields.contains_key(*key));

@@ -5,6 +5,9 @@ use jiff::Timestamp;
 use super::error::refuse;
 use super::intents::Planned;
 use super::{ClusterDefinition, Error, Intent, Message, Operations, Result, secrets, versions};
+use crate::blueprint::cloud;
+use crate::model::Model;
+use crate::release::KubernetesVersion;
 use crate::spec::stored::{Previous, as_configured, for_store};
 use crate::spec::{Cluster, Metadata, complete, v1alpha2, validate};
 use crate::store::ClusterStore;
@@ -29,8 +32,16 @@ impl Operations {
                 Planned::Written(ClusterDefinition { cluster, ..wanted.clone() })
             }
         };
-        self.0.intents.with(name, |plan| plan.cluster = Some(planned));
-        Ok(Vec::new())
+        let configured = || intent.wanted().into_iter().chain(intent.previous());
+        self.0.intents.with(name, |plan| {
+            plan.cluster = Some(planned);
+            plan.manages_ssh_key = configured().any(|it| it.ssh_public_key.is_some());
+            plan.manages_extra_objects = configured().any(|it| !it.extra_objects.is_empty());
+        });
+        Ok(match intent {
+            Intent::Destroy => Vec::from_iter(self.preview_destruction(name).await),
+            _ => Vec::new(),
+        })
     }
 
     /// Creates the cluster in the store where `previous` is `None`, and otherwise updates it.
@@ -41,6 +52,7 @@ impl Operations {
     ) -> Result<()> {
         let ((store, cluster), ()) =
             tokio::try_join!(self.checked_cluster(wanted, previous, false), self.prepare_writes())?;
+        self.0.intents.note_write(cluster.name());
         // The spec goes first: of two runs that race, only the one that wins it writes the rest.
         if store.cluster().await?.as_ref() != Some(&cluster) {
             store
@@ -77,6 +89,7 @@ impl Operations {
         name: &str,
         configured: Option<&ClusterDefinition>,
     ) -> Result<Option<ClusterDefinition>> {
+        self.store(name).await?.fetch_ahead();
         let Some((store, cluster)) = self.stored(name).await? else { return Ok(None) };
         let Some(configured) = configured else {
             let cluster = Cluster { metadata: undated(&cluster.metadata), ..cluster };
@@ -142,6 +155,18 @@ impl Operations {
             .filter_map(|chosen| versions::check_chosen(release, chosen).err())
             .collect();
         let completed = complete::cluster(&cluster, &[], release, &facts)?;
+        let kubernetes = KubernetesVersion::parse(&completed.spec.kubernetes_version)?;
+        let (groups, extra_objects) = Default::default();
+        let model = Model {
+            cluster: completed.clone(),
+            groups,
+            extra_objects,
+            ssh_public_key: None,
+            kubernetes,
+            release,
+            facts,
+        };
+        problems.extend(cloud::check_policies(model).err());
         if !replaces {
             let (built, faults) =
                 tokio::join!(store.completed_cluster(), secrets::check(&store, wanted));

@@ -40,17 +40,14 @@ impl Operations {
                 Planned::Written(wanted.clone())
             }
         };
-        self.0.intents.with(cluster, |plan| plan.groups.insert(name.to_owned(), planned));
-        let warnings = match &intent {
-            Intent::Create(wanted) | Intent::Update { wanted, .. } => {
-                validate::group_warnings(wanted)
-            }
-            _ => Vec::new(),
-        };
-        Ok(warnings
-            .iter()
-            .map(|problem| Message::new(format!("Instance group {name}"), problem.to_string()))
-            .collect())
+        let late = self.0.intents.with(cluster, |plan| {
+            plan.groups.insert(name.to_owned(), planned);
+            intent.wanted().and(plan.late_group(name))
+        });
+        let doubts = intent.wanted().into_iter().flat_map(validate::group_warnings);
+        let doubts = doubts
+            .map(|problem| Message::new(format!("Instance group {name}"), problem.to_string()));
+        Ok(doubts.chain(late).collect())
     }
 
     pub async fn write_group(
@@ -63,6 +60,7 @@ impl Operations {
         let (checked, stored) =
             tokio::join!(self.check_group(&store, owner, wanted), store.group(wanted.name()));
         let stored = checked.and(stored.map_err(Into::into))?;
+        self.0.intents.note_write(cluster);
         let location = store.layout.groups().join(wanted.name());
         let differs = stored.as_ref().is_some_and(|stored| {
             v1alpha2::write_group(&bare(stored)) != v1alpha2::write_group(&bare(wanted))
@@ -96,6 +94,7 @@ impl Operations {
     pub async fn remove_group(&self, cluster: &str, name: &str) -> Result<()> {
         let store = self.store(cluster).await?;
         let location = store.layout.groups().join(path_segment("group", name)?);
+        self.0.intents.note_write(cluster);
         let (text, prepared) = tokio::join!(store.text(&location), self.prepare_writes());
         if let Some(text) = prepared.and(text.map_err(Into::into))? {
             store.swap(&store.layout.removed_groups().join(name), Some(&text)).await?;

@@ -61,6 +61,13 @@ pub enum Intent<T> {
 }
 
 impl<T> Intent<T> {
+    pub(super) fn wanted(&self) -> Option<&T> {
+        match self {
+            Self::Create(wanted) | Self::Update { wanted, .. } => Some(wanted),
+            _ => None,
+        }
+    }
+
     pub(super) fn previous(&self) -> Option<&T> {
         match self {
             Self::Update { previous, .. } => Some(previous),

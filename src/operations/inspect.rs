@@ -14,6 +14,8 @@ use crate::spec::{Cluster, Map};
 use crate::store::ClusterStore;
 
 const UNFINISHED: &str = "the last run did not finish";
+/// Terraform prints each line.
+const MOST_PENDING: usize = 40;
 
 /// All that the apply step would do.
 pub(super) struct Work {
@@ -43,6 +45,9 @@ impl Operations {
         if does_anything && record.is_ok_and(|record| record.unfinished) {
             report.pending.insert(0, UNFINISHED.to_owned());
         }
+        let more = report.pending.len().saturating_sub(MOST_PENDING);
+        report.pending.truncate(MOST_PENDING);
+        report.pending.extend((more > 0).then(|| format!("and {more} more")));
         Ok(Some(report))
     }
 
@@ -67,6 +72,7 @@ impl Operations {
         let mut report = Report { outputs: Some(survey.outputs()), ..Report::default() };
         if options.apply.is_some() {
             let Work { plan, desired } = survey.work(options).await?;
+            report.warnings.extend(survey.left_alone(plan.warnings));
             report.pending.extend(plan.changes.iter().map(ToString::to_string));
             let stale = desired.files().filter(|file| file.is_stale && survey.writes_file(file));
             report.pending.extend(
@@ -118,6 +124,14 @@ impl Survey {
         plan.changes.extend(pruned.changes);
         plan.warnings.extend(pruned.warnings);
         Ok(Work { plan, desired })
+    }
+
+    /// The warning for what differs or is surplus, and is not ours to change.
+    pub fn left_alone(&self, mut findings: Vec<String>) -> Option<Message> {
+        findings.sort();
+        findings.dedup();
+        let summary = format!("Left as it is in {}", self.model.cluster.name());
+        (!findings.is_empty()).then(|| Message::new(summary, findings.join("\n")))
     }
 
     pub fn outputs(&self) -> Outputs {

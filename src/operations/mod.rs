@@ -26,6 +26,7 @@ use std::sync::Arc;
 pub use error::{Error, Message, Result};
 pub use inputs::*;
 pub use outputs::*;
+pub use preview::UpdaterPlan;
 use tokio::sync::Mutex;
 
 use crate::aws::{self, Connection, Lookups};

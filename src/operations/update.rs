@@ -5,10 +5,9 @@ use std::time::Duration;
 use futures::future::try_join_all;
 use tokio_util::sync::CancellationToken;
 
-use super::error::lines;
 use super::files::{Compared, write_stale};
 use super::survey::Survey;
-use super::{Error, Message, Operations, Report, Result, UpdateOptions, versions};
+use super::{Error, Operations, Report, Result, UpdateOptions, versions};
 use crate::aws::fleet::Fleet;
 use crate::aws::kinds::Depth;
 use crate::blueprint::{cloud, node};
@@ -151,11 +150,7 @@ impl Run<'_> {
             self.survey.record.forced.clear();
         }
         self.save_record().await?;
-        self.warnings.sort();
-        self.warnings.dedup();
-        let summary = format!("Left as it is in {}", self.survey.model.cluster.name());
-        let warnings =
-            (!self.warnings.is_empty()).then(|| Message::new(summary, lines(&self.warnings)));
+        let warnings = self.survey.left_alone(self.warnings);
         Ok(Report {
             outputs: Some(self.survey.outputs()),
             pending: Vec::new(),

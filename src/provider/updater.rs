@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::backend::Backend;
 use super::updater_options::Settings;
 use super::{cluster_name_member, hcl, id_member, migration, name_in, next_revision, refuse_id};
-use crate::operations::{Outputs, UpdateOptions};
+use crate::operations::{Outputs, UpdateOptions, UpdaterPlan};
 use crate::plugin::{
     Change, Configurable, Diagnostic, Member, Outcome, Plan, Proposal, Resource, Schema, Type,
     Value, async_trait,
@@ -180,11 +180,16 @@ impl Resource for Updater {
                 None => state.set(name, Value::Unknown),
             }
         }
-        if runs != Some(false)
-            && let Some(operations) = self.backend.if_live()
+        if let Some(operations) = self.backend.if_live()
             && let Some(cluster) = config.get("cluster_name").text()
         {
-            let preview = match operations.preview(cluster, &options(config)?).await {
+            let keepers = Some(config.get("keepers")).filter(|keepers| **keepers != Value::Unknown);
+            let entry =
+                |(key, value): (&str, &Value)| (key.to_owned(), value.text().map(str::to_owned));
+            let keepers = keepers.map(|keepers| keepers.entries().map(entry).collect());
+            let plan =
+                UpdaterPlan { options: &options(config)?, keepers, will_run: runs != Some(false) };
+            let preview = match operations.preview(cluster, plan).await {
                 // `terraform destroy` makes this plan too, and pending work must not block it.
                 Err(error) if is_unchanged(prior, config) => vec![error.into_message()],
                 preview => preview?,

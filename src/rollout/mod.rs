@@ -1,6 +1,7 @@
 //! Validates a running cluster and replaces its outdated instances.
 
 mod access;
+mod budgets;
 mod drain;
 mod groups;
 mod health;

@@ -181,8 +181,10 @@ impl Roll<'_> {
             if due.is_empty() {
                 return Ok(());
             }
-            let room = group.pace(size).unavailable
-                + due.iter().filter(|machine| machine.state == State::Detached).count();
+            let detached = due.iter().filter(|machine| machine.state == State::Detached).count();
+            let pace = group.pace(size.saturating_sub(detached));
+            // As in kOps, a roll that cannot surge takes that many more at once.
+            let room = pace.unavailable + if self.drains(group) { detached } else { pace.surge };
             if room == 0 {
                 return Err(Error::NoRoom(group.name.clone()));
             }

@@ -66,6 +66,10 @@ impl Layout {
         self.base.join("cluster-completed.spec")
     }
 
+    pub fn backups(&self) -> Location {
+        self.base.join(BACKUPS)
+    }
+
     /// The kOps version that last built the cluster.
     pub fn kops_version(&self) -> Location {
         self.base.join("kops-version.txt")

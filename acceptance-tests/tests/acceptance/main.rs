@@ -6,6 +6,7 @@ mod credentials;
 mod examples;
 mod instance_metadata;
 mod mistakes;
+mod preview;
 mod provider;
 mod recorded_clusters;
 mod reference_pages;

@@ -23,7 +23,7 @@ pub use self::load_balancers::api as api_load_balancer;
 use crate::model::Model;
 use crate::problem::Problem;
 use crate::resources::{Key, Kind, Lookup, Ref, Resource, Shared, Tags};
-use crate::spec::InstanceGroup;
+use crate::spec::{InstanceGroup, InstanceGroupSpec, Role};
 
 /// All that needs no user data, including whatever the groups' machines refer to.
 pub fn infrastructure(model: &Model) -> Result<Vec<Resource>, Problem> {
@@ -53,6 +53,17 @@ pub fn machines(
         cloud.add_auto_scaling_group(group, template);
     }
     cloud.into_resources()
+}
+
+/// Finds, before any group is known, a policy of the user's that IAM would refuse.
+pub fn check_policies(mut model: Model) -> Result<(), Problem> {
+    let roles = model.cluster.spec.additional_policies.keys().filter_map(|key| Role::parse(key));
+    let stand_in = |role| InstanceGroup {
+        spec: InstanceGroupSpec { role, ..Default::default() },
+        ..Default::default()
+    };
+    model.groups = roles.map(stand_in).collect();
+    Cloud::new(&model).add_iam()
 }
 
 /// Collects resources. One that several parts ask for is listed once.

@@ -2,6 +2,7 @@
 
 mod assets;
 mod boot;
+mod changes;
 mod config;
 mod discovery;
 mod environment;
@@ -19,6 +20,7 @@ mod user_data;
 
 pub use assets::{Download, files_needing_digests};
 pub use boot::Boot;
+pub use changes::config_changes;
 pub use config::config;
 pub use discovery::{bucket_serves_discovery, discovery_files};
 pub use keys::{TOKENS, keyset_names, required_secrets};

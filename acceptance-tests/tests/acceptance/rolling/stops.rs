@@ -14,6 +14,7 @@ fn a_disruption_budget_stops_the_roll_and_the_pod_is_named() -> Result<()> {
     let old = cluster.instances("web")?;
 
     let workspace = cluster.set("groups", json!({"web": {"machine_type": "t3.large"}}))?;
+    assert!(workspace.plan()?.outcome.says("are to be drained: default/ledger"));
     workspace.apply_fails(&["pod default/ledger-", "disruption budget", "still running"])?;
 
     assert!(cluster.instances("web")?.is_superset(&old));
