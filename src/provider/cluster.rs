@@ -74,7 +74,9 @@ impl Kind for ClusterKind {
         members
     }
 
-    fn from_attributes(metadata: Metadata, spec: ClusterSpec) -> ClusterDefinition {
+    fn from_attributes(metadata: Metadata, mut spec: ClusterSpec) -> ClusterDefinition {
+        dialect::modernise_role_keys(&mut spec.additional_policies);
+        dialect::modernise_role_keys(&mut spec.external_policies);
         ClusterDefinition { cluster: Cluster { metadata, spec }, ..ClusterDefinition::default() }
     }
 

@@ -2,6 +2,7 @@
 
 use crate::plugin::{Member, Type, Value};
 use crate::problem::{Path, Problem};
+use crate::spec::{Map, Role};
 
 /// Paths are dot-separated, and lead through blocks that can appear only once.
 pub struct Alias {
@@ -126,6 +127,16 @@ pub fn modernise(mut value: Value, aliases: &[Alias]) -> Result<Value, Problem> 
         put(&mut value, path, old);
     }
     Ok(value)
+}
+
+/// The key `master` is now `control-plane`. Where a map has both, validation refuses the old one.
+pub fn modernise_role_keys<T>(by_role: &mut Map<T>) {
+    let today = Role::ControlPlane.lowercase();
+    if !by_role.contains_key(today)
+        && let Some(value) = by_role.remove("master")
+    {
+        by_role.insert(today.to_owned(), value);
+    }
 }
 
 /// Moves settings in today's spelling to the old paths that `example` uses.

@@ -89,6 +89,12 @@ fn change(
     if !found.owner.is_cluster() {
         match resolved {
             Resource::KeyPair(_) => return Ok(None),
+            // Whoever puts the role in a profile has made the profile too.
+            Resource::InstanceProfile(_)
+                if !policy.lifecycles.of(Kind::InstanceProfileRole).writes() =>
+            {
+                return Ok(None);
+            }
             // Our tags would make destroy revoke a rule that the group had before.
             Resource::SecurityGroupRule(rule) if !world.is_ours(&rule.group) => return Ok(None),
             Resource::Shared(_) | Resource::SecurityGroupRule(_) => {}

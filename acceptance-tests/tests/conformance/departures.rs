@@ -12,6 +12,9 @@ const DEPARTURES: &[&str] = &[
     "manifests/* .metadata.creationTimestamp: only kOps has null",
     // kOps 1.31 leaves IMDSv1 open below Kubernetes 1.27, unless a group closes it.
     r#"aws_launch_template *.http_tokens: kOps has "optional", we have "required""#,
+    // kOps 1.31 drops the extra security groups of a bastion's load balancer unread.
+    "aws_lb bastion.*.security_groups: only we have \"sg-exampleid\"",
+    "*.bastion.loadBalancer.additionalSecurityGroups: only we have *",
 ];
 
 pub fn explain(difference: &str) -> bool {

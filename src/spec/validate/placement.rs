@@ -18,6 +18,10 @@ pub fn check_group(at: &At, group: &InstanceGroup, cluster: &Cluster, facts: &Fa
         let spot = group.spec.max_price.is_some();
         at.refuse_if(spot, "warm_pool", format!("cannot hold spot instances. {off}"));
     }
+    if let Some(release) = cluster.release().ok().filter(|it| it.lacks("karpenter.enabled")) {
+        let message = format!("is Karpenter, which is not supported on {release}. Remove it.");
+        at.refuse_if(group.is_karpenter_managed(), "manager", message);
+    }
     if group.is_karpenter_managed() && group.spec.min_size.is_some() {
         let gates = cluster.spec.karpenter.as_ref().map_or("", |it| &it.feature_gates);
         let settings = gates.split(',').filter_map(|gate| gate.split_once('='));

@@ -59,7 +59,7 @@ fn old_workers_keep_what_they_need_until_the_last_has_gone() -> Result<()> {
     }
     let config = "igconfig/node/web/nodeupconfig.yaml";
     let old_config = sandbox.store(GOSSIP)?.remove(config);
-    let reads_store = || workers_policy(&sandbox, GOSSIP).map(|it| it.contains("igconfig/node/*"));
+    let reads_store = || workers_policy(&sandbox, GOSSIP).map(|it| it.contains("igconfig"));
 
     // The old line lacks this setting.
     let upgraded = gossiping("1.31.14", "kubeAPIServer: {goawayChance: '0.01'}");
@@ -73,7 +73,7 @@ fn old_workers_keep_what_they_need_until_the_last_has_gone() -> Result<()> {
         BLIND_ROLL.replace("cloud_only", "instance_groups = [\"control\"]\ncloud_only");
     workspace.write_manifest(&upgraded, &only_control)?;
     workspace.apply()?;
-    assert!(sandbox.store(GOSSIP)?[config].contains("KubernetesVersion: 1.31.14"));
+    assert!(sandbox.store(GOSSIP)?[config].contains("/v1.31.14/bin/"));
     assert!(reads_store()?, "an old worker is still running");
 
     workspace.write_manifest(&upgraded, BLIND_ROLL)?;
@@ -101,6 +101,6 @@ fn without_dns_held_back_workers_can_join_a_control_plane_of_either_line() -> Re
     let script = boot_script("web.xyz")?;
     assert!(script.contains("tlsServerName") && script.contains("/kops/1.36.2/"));
     let config = &sandbox.store("xyz")?["igconfig/node/web/nodeupconfig.yaml"];
-    assert!(config.contains("KubernetesVersion: 1.30.14"));
+    assert!(config.contains("/v1.30.14/bin/"));
     Ok(())
 }
