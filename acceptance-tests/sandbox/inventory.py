@@ -31,8 +31,9 @@ EC2_KINDS = {
 VARYING = re.compile(
     r".*(Time|Date|Timestamp|AssociationId|ClientToken|VersionNumber|IpAddressCount|RoleId)"
     r"|PublicIp|PrivateIp.*|NatGatewayAddresses|NetworkInterfaceId|InstanceProfileId|Instances"
-    r"|AutoScalingGroupARN|ListenerArn|UserData|RoleLastUsed|SnapshotId|Ipv6CidrBlock"
+    r"|AutoScalingGroupARN|ListenerArn|UserData|RoleLastUsed|SnapshotId|.*Ipv6CidrBlock"
     r"|SecurityGroupRule(Id|Arn)|IpPermissions.*|CallerReference|ResourceRecordSetCount"
+    r"|KmsKeyId"
 )
 
 

@@ -145,7 +145,34 @@ def set_subnets(account: Account, call: Call) -> Json:
     return {"AvailabilityZones": described()["AvailabilityZones"]}
 
 
-@handlers.on("elbv2:CreateListener", "elbv2:DescribeListeners", "elbv2:ModifyListener")
+@handlers.on("elbv2:CreateListener")
+def create_listener(account: Account, call: Call) -> Json:
+    """A port has one listener, which the same request returns again."""
+    balancer = {"LoadBalancerArn": call.params["LoadBalancerArn"]}
+    for listener in account.ask("elbv2:DescribeListeners", call.region, **balancer)["Listeners"]:
+        if int(listener["Port"]) != int(call.params["Port"]):
+            continue
+        if any(listener[key] != call.params[key] for key in ("Protocol", "DefaultActions")):
+            raise AwsError("DuplicateListener", "A listener already exists on this port")
+        return {"Listeners": [listener]}
+    return listeners(account, call)
+
+
+@handlers.on("elbv2:ModifyListener")
+def modify_listener(account: Account, call: Call) -> Json:
+    """moto knows no TLS here, and keeps the certificate of a listener that drops it."""
+    result = moto(call.without("Protocol", "Certificates"))
+    if protocol := call.params.get("Protocol"):
+        backend = elbv2_backends[ACCOUNT_ID][call.region]
+        [listener] = backend.describe_listeners(None, [call.params["ListenerArn"]])
+        arns = [item["CertificateArn"] for item in call.params.get("Certificates", [])]
+        listener.protocol, listener.certificates = protocol, arns
+        arn = {"ListenerArns": [listener.arn]}
+        result = account.ask("elbv2:DescribeListeners", call.region, **arn)
+    return result
+
+
+@handlers.on("elbv2:DescribeListeners")
 def listeners(_: Account, call: Call) -> Json:
     result = moto(call)
     for listener in result["Listeners"]:

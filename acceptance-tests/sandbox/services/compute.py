@@ -171,6 +171,14 @@ def create_template_version(_: Account, call: Call) -> Json:
     return moto(call)
 
 
+@handlers.on("ec2:DescribeLaunchTemplates")
+def describe_templates(_: Account, call: Call) -> Json:
+    """moto reports the tags that a template was created with."""
+    for template in network.backend(call.region).launch_templates.values():
+        template.tags = template.get_tags()
+    return moto(call)
+
+
 @handlers.on("ec2:DescribeLaunchTemplateVersions")
 def describe_template_versions(_: Account, call: Call) -> Json:
     """moto lists the template's own tags among those of its data."""

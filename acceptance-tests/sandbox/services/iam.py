@@ -95,3 +95,12 @@ def change_audiences(_: Account, call: Call) -> Json:
     kept = [other for other in provider.client_id_list if other != audience]
     provider.client_id_list = [*kept, audience] if call.action.startswith("Add") else kept
     return {}
+
+
+@handlers.on("iam:RemoveRoleFromInstanceProfile")
+def remove_role_from_profile(account: Account, call: Call) -> Json:
+    profile, role = call.params["InstanceProfileName"], call.params["RoleName"]
+    found = account.ask("iam:GetInstanceProfile", InstanceProfileName=profile)["InstanceProfile"]
+    if all(member["RoleName"] != role for member in found["Roles"]):
+        raise AwsError("NoSuchEntity", f"The role {role} is not in the profile {profile}.", 404)
+    return moto(call)

@@ -69,6 +69,9 @@ def change_records(account: Account, call: Call) -> Json:
             )
             raise AwsError("InvalidChangeBatch", message)
         (present.discard if change["Action"] == "DELETE" else present.add)(identity(record))
+        if change["Action"] == "CREATE":
+            # moto can refuse to create again what was deleted.
+            change["Action"] = "UPSERT"
     return moto(call.having(ChangeBatch=batch))
 
 

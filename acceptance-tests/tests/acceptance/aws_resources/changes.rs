@@ -121,7 +121,7 @@ bastions: {role: Bastion, machineType: t3.medium, minSize: 1, maxSize: 1, subnet
         "
 cluster:
   {{additionalNetworkCIDRs: null, subnets: {subnets}, topology: {{bastion: null}}, iam: null, externalPolicies: null,
-    additionalPolicies: null, serviceAccountIssuerDiscovery: null, nodeTerminationHandler: null}}
+    additionalPolicies: null, serviceAccountIssuerDiscovery: {{enableAWSOIDCProvider: false}}, nodeTerminationHandler: null}}
 nodes: {{subnets: [a]}}
 bastions: null"
     );
