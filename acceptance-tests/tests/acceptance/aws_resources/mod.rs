@@ -1,7 +1,6 @@
 //! What the provider makes, changes and removes in AWS.
 
 mod changes;
-mod interruptions;
 mod ownership;
 
 use std::collections::BTreeSet;

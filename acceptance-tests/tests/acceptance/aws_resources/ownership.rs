@@ -70,6 +70,14 @@ fn a_shared_network_is_left_as_it_was() -> Result<()> {
             json!({ "Filters": [{ "Name": "group-id", "Values": [group] }] }),
         )
     };
+    // Other clusters read these too, so they must stay.
+    for (subnets, kind, role) in [
+        (&network.private_subnets, "Private", "internal-elb"),
+        (&network.public_subnets, "Utility", "elb"),
+    ] {
+        let tags = json!([{ "Key": "SubnetType", "Value": kind }, { "Key": format!("kubernetes.io/role/{role}"), "Value": "1" }]);
+        sandbox.aws("ec2:CreateTags", json!({ "Resources": [subnets[0].id], "Tags": tags }))?;
+    }
     let (before, rules_before) = (sandbox.inventory()?, rules()?["SecurityGroupRules"].clone());
 
     let (private, public) = (&network.private_subnets[0].id, &network.public_subnets[0].id);
