@@ -1,5 +1,6 @@
 //! One provider for every supported Kubernetes version.
 
+mod addons;
 mod examples;
 mod reports;
 mod upgrade;
