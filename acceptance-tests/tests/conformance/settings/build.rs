@@ -146,11 +146,14 @@ pub fn stored(specs: &Value, leaf: &Leaf) -> String {
     document.to_string()
 }
 
+pub fn cluster_name(spec: &Value) -> &'static str {
+    let gossips = spec["gossipConfig"].is_object() || spec["dnsControllerGossipConfig"].is_object();
+    if gossips { GOSSIP_NAME } else { NAME }
+}
+
 fn cluster(specs: &Value) -> Result<Cluster, Problem> {
     let spec = &specs[CLUSTER];
-    let gossips = spec["gossipConfig"].is_object() || spec["dnsControllerGossipConfig"].is_object();
-    let metadata = named(if gossips { GOSSIP_NAME } else { NAME });
-    Ok(Cluster { metadata, spec: SpecValue::from_json(spec)? })
+    Ok(Cluster { metadata: named(cluster_name(spec)), spec: SpecValue::from_json(spec)? })
 }
 
 fn groups(specs: &Value) -> Result<Vec<InstanceGroup>, Problem> {

@@ -17,6 +17,8 @@ pub struct Cases {
     values: Map<Value>,
     refused: Map<Value>,
     alternatives: Map<String>,
+    external: Vec<String>,
+    sandbox_names: Map<String>,
 }
 
 impl Cases {
@@ -25,20 +27,36 @@ impl Cases {
         serde_json::from_value(yaml::parse(&fs::read_to_string(file).unwrap()).unwrap()).unwrap()
     }
 
-    /// Has the blocks around the leaf already, so that the leaf alone makes the difference.
+    pub fn foundation(&self) -> Value {
+        self.base
+            .iter()
+            .fold(Value::Null, |specs, (path, it)| schema::with(&specs, path, it.clone()))
+    }
+
     pub fn base(&self, leaf: &Leaf) -> Value {
-        let mut changes = Vec::from_iter(self.base.iter().map(|(at, it)| (at.clone(), it)));
+        self.prepared(self.foundation(), leaf)
+    }
+
+    /// With what the leaf needs and the blocks around it, so that it alone makes the difference.
+    pub fn prepared(&self, mut specs: Value, leaf: &Leaf) -> Value {
         for (place, block) in places(leaf) {
             let needs = self.needs.iter().filter(|(patterns, _)| fits(patterns, place));
-            changes.extend(needs.flat_map(|(_, needs)| needs).map(|(path, value)| {
-                (if path.starts_with('.') { format!("{block}{path}") } else { path.clone() }, value)
-            }));
+            for (path, value) in needs.flat_map(|(_, needs)| needs) {
+                let within = if path.starts_with('.') { block } else { "" };
+                specs = schema::with(&specs, &format!("{within}{path}"), value.clone());
+            }
         }
-        let set =
-            |specs, (path, value): (String, &Value)| schema::with(&specs, &path, value.clone());
-        let mut specs = changes.into_iter().fold(Value::Null, set);
         schema::reach(&mut specs, &leaf.path);
         without_nulls(specs)
+    }
+
+    /// Whether the leaf needs something that the sandbox does not have.
+    pub fn is_external(&self, leaf: &Leaf) -> bool {
+        places(leaf).iter().any(|(place, _)| self.external.iter().any(|it| fits(it, place)))
+    }
+
+    pub fn for_the_sandbox(&self, text: String) -> String {
+        self.sandbox_names.iter().fold(text, |text, (ours, theirs)| text.replace(ours, theirs))
     }
 
     /// The base with each value to try.
@@ -58,7 +76,12 @@ impl Cases {
 
     pub fn unused_patterns(&self, leaves: &[Leaf]) -> Vec<&str> {
         let places = Vec::from_iter(leaves.iter().flat_map(places));
-        let keys = self.needs.keys().chain(self.values.keys()).chain(self.refused.keys());
+        let keys = self
+            .needs
+            .keys()
+            .chain(self.values.keys())
+            .chain(self.refused.keys())
+            .chain(&self.external);
         let is_used = |pattern: &str| places.iter().any(|(place, _)| fits(pattern, place));
         keys.flat_map(|patterns| patterns.split(' ')).filter(|it| !is_used(it)).collect()
     }

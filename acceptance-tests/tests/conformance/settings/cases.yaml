@@ -236,3 +236,15 @@ refused:
   cluster.kubelet.non_masquerade_cidr cluster.control_plane_kubelet.non_masquerade_cidr: 100.64.0.0/10
   cluster.kubelet.require_kubeconfig cluster.control_plane_kubelet.require_kubeconfig: true
   ~kubelet.pod_infra_container_image: registry.k8s.io/pause:3.9
+
+# Settings that name something which must exist, and that the random clusters therefore leave out.
+external:
+  - cluster.config_store cluster.dns_zone cluster.networking.network_id cluster.networking.subnet.id
+  - group.iam group.image group.machine_type group.mixed_instances_policy.instances
+
+# What the sandbox calls the made-up account's partition, region and bucket.
+sandbox_names:
+  aws-test: aws
+  us-test-1: us-east-1
+  s3://discovery/: s3://kops-state/
+  s3://state/: s3://kops-state/

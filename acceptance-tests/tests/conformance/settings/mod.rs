@@ -3,6 +3,7 @@
 
 mod build;
 mod cases;
+mod round_trip;
 mod schema;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -96,7 +96,7 @@ fn with_internal_names(value: Value, shape: Shape) -> Value {
     }
 }
 
-fn root_shape(name: &str) -> Shape {
+pub fn root_shape(name: &str) -> Shape {
     if name == CLUSTER { ClusterSpec::SHAPE } else { InstanceGroupSpec::SHAPE }
 }
 
