@@ -22,4 +22,4 @@ pub use ledger::Ledger;
 pub use lifecycle::{Lifecycle, Lifecycles};
 pub use plan::{Action, Change, Field, Plan};
 pub use prune::{prune, teardown};
-pub use world::{BALANCER_CONTROLLER_TAG, Details, Found, Owner, World};
+pub use world::{BALANCER_CONTROLLER_TAG, Details, Found, HostNames, Owner, World};

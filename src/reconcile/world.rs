@@ -82,10 +82,20 @@ pub struct Details {
     pub ipv6_cidr: Option<Ipv6Net>,
     /// Of a subnet's IPv6 block.
     pub association_id: Option<String>,
+    pub host_names: HostNames,
     /// Those that a launch template gives to what it launches.
     pub launch_tags: Tags,
     /// The highest is current: a template's version, or kOps's revision of a load balancer or target group.
     pub revision: u64,
+}
+
+/// The settings that together make up a subnet's resource-based naming.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct HostNames {
+    pub from_ids: bool,
+    /// An A record or, in a subnet with only IPv6, DNS64.
+    pub for_ipv4: bool,
+    pub for_ipv6: bool,
 }
 
 impl Found {

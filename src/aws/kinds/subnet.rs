@@ -1,11 +1,14 @@
 //! Subnets.
 
-use aws_sdk_ec2::types::{self, Filter, HostnameType, ResourceType, SubnetCidrBlockStateCode};
+use aws_sdk_ec2::types::{
+    self, Filter, HostnameType, PrivateDnsNameOptionsOnLaunch as NameOptions, ResourceType,
+    SubnetCidrBlockStateCode,
+};
 
 use super::ec2::{flag, identify, owned, tagging};
 use super::observe::Scope;
 use super::{Cloud, Error, Result, made, non_empty, required, text};
-use crate::reconcile::{Details, Found};
+use crate::reconcile::{Details, Found, HostNames};
 use crate::resources::{Ref, Subnet};
 
 pub async fn describe(cloud: &Cloud, filter: Filter) -> Result<Vec<types::Subnet>> {
@@ -25,15 +28,18 @@ fn read(cloud: &Cloud, subnet: &types::Subnet) -> Found {
         matches!(state, Some(Associated | Associating))
     });
     let cidr = non_empty(subnet.cidr_block());
-    let resource_based_naming = subnet.private_dns_name_options_on_launch().is_some_and(|names| {
-        let for_ipv4 = match cidr {
-            Some(_) => names.enable_resource_name_dns_a_record(),
-            None => subnet.enable_dns64(),
-        };
-        names.hostname_type() == Some(&HostnameType::ResourceName)
-            && for_ipv4 == Some(true)
-            && (ipv6.is_none() || names.enable_resource_name_dns_aaaa_record() == Some(true))
-    });
+    let options = subnet.private_dns_name_options_on_launch();
+    let is_on = |setting: fn(&NameOptions) -> Option<bool>| options.and_then(setting) == Some(true);
+    let host_names = HostNames {
+        from_ids: options.and_then(NameOptions::hostname_type) == Some(&HostnameType::ResourceName),
+        for_ipv4: match cidr {
+            Some(_) => is_on(NameOptions::enable_resource_name_dns_a_record),
+            None => subnet.enable_dns64() == Some(true),
+        },
+        for_ipv6: is_on(NameOptions::enable_resource_name_dns_aaaa_record),
+    };
+    let resource_based_naming =
+        host_names.from_ids && host_names.for_ipv4 && (ipv6.is_none() || host_names.for_ipv6);
     let (id, name, tags) = identify(subnet.subnet_id(), subnet.tags());
     let resource = Subnet {
         name,
@@ -46,7 +52,7 @@ fn read(cloud: &Cloud, subnet: &types::Subnet) -> Found {
         tags,
     };
     let association_id = ipv6.map(|block| text(block.association_id()));
-    cloud.found(id, resource).with(Details { association_id, ..Details::default() })
+    cloud.found(id, resource).with(Details { association_id, host_names, ..Details::default() })
 }
 
 /// A number such as `/64#1a` is left only if the VPC has no block that holds it.
@@ -77,30 +83,31 @@ pub async fn create(cloud: &Cloud, new: &Subnet) -> Result<Found> {
 pub async fn update(cloud: &Cloud, found: &Found, old: &Subnet, new: &Subnet) -> Result<()> {
     let ec2 = cloud.session.ec2();
     let modify = || ec2.modify_subnet_attribute().subnet_id(&found.id);
-    let gains_ipv6 = old.ipv6_cidr.is_none() && new.ipv6_cidr.is_some();
-    if gains_ipv6 {
+    if old.ipv6_cidr.is_none() && new.ipv6_cidr.is_some() {
         let call = ec2.associate_subnet_cidr_block().subnet_id(&found.id);
         call.set_ipv6_cidr_block(ipv6_cidr(new)?).send().await?;
     }
     if old.assign_ipv6_on_creation != new.assign_ipv6_on_creation {
         modify().assign_ipv6_address_on_creation(flag(new.assign_ipv6_on_creation)).send().await?;
     }
-    if old.resource_based_naming != new.resource_based_naming || gains_ipv6 {
-        let on = new.resource_based_naming;
+    let (now, on) = (found.details.host_names, new.resource_based_naming);
+    if now.from_ids != on {
         let hostnames = if on { HostnameType::ResourceName } else { HostnameType::IpName };
         modify().private_dns_hostname_type_on_launch(hostnames).send().await?;
+    }
+    if now.for_ipv4 != on {
         match new.cidr {
             Some(_) => {
                 modify().enable_resource_name_dns_a_record_on_launch(flag(on)).send().await?
             }
-            None => modify().enable_dns64(flag(true)).send().await?,
+            None => modify().enable_dns64(flag(on)).send().await?,
         };
-        if new.ipv6_cidr.is_some() {
-            modify().enable_resource_name_dns_aaaa_record_on_launch(flag(on)).send().await?;
-        }
+    }
+    let for_ipv6 = on && new.ipv6_cidr.is_some();
+    if now.for_ipv6 != for_ipv6 {
+        modify().enable_resource_name_dns_aaaa_record_on_launch(flag(for_ipv6)).send().await?;
     }
     if let (Some(association), None) = (&found.details.association_id, &new.ipv6_cidr) {
-        modify().enable_resource_name_dns_aaaa_record_on_launch(flag(false)).send().await?;
         ec2.disassociate_subnet_cidr_block().association_id(association).send().await?;
     }
     Ok(())
