@@ -50,6 +50,7 @@ class Settings:
     new_ids_lag: bool = False
     page_size: int | None = None
     session_seconds: int | None = None
+    least_privilege: bool = False
 
 
 @dataclass

@@ -18,6 +18,7 @@ from .loopback import Exchange, Server
 from .services import s3, sts
 
 SCOPE = re.compile(r"Credential=(?P<key>\w+)/\d+/(?P<region>[^/]+)/(?P<service>[^/]+)/")
+VISITOR_SCOPE = f"Credential={sts.access_key('visitor')}/0/us-east-1/sts/"
 CLASSIC_BALANCER_VERSION = b"Version=2012-06-01"
 
 
@@ -39,7 +40,8 @@ class Front:
     def _handle(self, exchange: Exchange) -> Reply | None:
         started = self.account.now()
         body = exchange.read_body()
-        scope = SCOPE.search(exchange.headers.get("Authorization", ""))
+        unsigned = VISITOR_SCOPE if b"Action=AssumeRoleWithWebIdentity" in body else ""
+        scope = SCOPE.search(exchange.headers.get("Authorization", unsigned))
         if scope is None:
             return 403, {}, b"The sandbox takes only signed requests"
         service, region = scope["service"], scope["region"]

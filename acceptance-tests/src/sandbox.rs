@@ -28,6 +28,8 @@ pub struct Settings {
     pub page_size: Option<usize>,
     /// Ends role sessions after this long, whatever duration was asked for.
     pub session_seconds: Option<u64>,
+    /// Denies each call that the policies in `docs/policies` do not allow.
+    pub least_privilege: bool,
 }
 
 impl Default for Settings {
@@ -40,6 +42,7 @@ impl Default for Settings {
             new_ids_lag: false,
             page_size: None,
             session_seconds: None,
+            least_privilege: true,
         }
     }
 }

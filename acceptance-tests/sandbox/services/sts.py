@@ -9,8 +9,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..account import Account, Handlers
-from ..call import ACCOUNT_ID, AwsError, Call, Json
+from ..call import ACCOUNT_ID, OUTSIDER, AwsError, Call, Json
 from ..faults import error_for
+from ..permissions import documented
 
 handlers = Handlers()
 
@@ -53,8 +54,13 @@ def authorize(account: Account, session: Session | None, call: Call) -> None:
     if session.expires < account.now():
         code = "RequestExpired" if call.service == "ec2" else "ExpiredToken"
         raise AwsError(code, "The security token included in the request is expired", 400)
-    denied = {"user/read-only": call.write, "user/visitor": call.service != "sts"}
-    if denied.get(session.principal):
+    read_only = session.principal.endswith("/read-only")
+    is_limited = account.settings.least_privilege and session.principal != OUTSIDER
+    if (
+        (read_only and call.write)
+        or (session.principal == "user/visitor" and call.service != "sts")
+        or (is_limited and not documented(call, read_only))
+    ):
         raise error_for("deny", call)
 
 
@@ -80,7 +86,19 @@ def assume_role(account: Account, call: Call) -> Json:
     if seconds > (ONE_HOUR if chained else role.get("MaxSessionDuration", ONE_HOUR)):
         message = "The requested DurationSeconds exceeds the MaxSessionDuration set for this role."
         raise AwsError("ValidationError", message)
+    return start_session(account, role, session_name, seconds)
 
+
+@handlers.on("sts:AssumeRoleWithWebIdentity")
+def assume_role_with_web_identity(account: Account, call: Call) -> Json:
+    """Any role takes the one token."""
+    if call.params["WebIdentityToken"] != SECRET_KEY:
+        raise AwsError("InvalidIdentityToken", "The token could not be validated")
+    role = account.ask("iam:GetRole", RoleName=call.params["RoleArn"].rsplit("/")[-1])["Role"]
+    return start_session(account, role, call.params["RoleSessionName"], ONE_HOUR)
+
+
+def start_session(account: Account, role: Json, session_name: str, seconds: int) -> Json:
     seconds = account.settings.session_seconds or seconds
     key = "SESSION" + secrets.token_hex(6).upper()
     identity = f"arn:aws:sts::{ACCOUNT_ID}:assumed-role/{role['RoleName']}/{session_name}"

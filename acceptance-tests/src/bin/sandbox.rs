@@ -1,10 +1,11 @@
 //! `cargo sandbox`: keeps an account running, for using Terraform by hand.
 
-use acceptance_tests::{Sandbox, Workspace, tool};
+use acceptance_tests::{Sandbox, Settings, Workspace, tool};
 use anyhow::Result;
 
 fn main() -> Result<()> {
-    let sandbox = Sandbox::with_nodes()?;
+    let sandbox =
+        Sandbox::with(Settings { nodes: true, least_privilege: false, ..Settings::default() })?;
     let workspace = Workspace::new(&sandbox)?;
 
     println!("# Paste this into another shell, then run `terraform apply` in examples/minimal.");

@@ -3,13 +3,16 @@
 mod aws_resources;
 mod boot_script;
 mod credentials;
+mod distribution;
 mod examples;
 mod instance_metadata;
 mod mistakes;
+mod module;
 mod preview;
 mod provider;
 mod recorded_clusters;
 mod reference_pages;
 mod releases;
+mod remote_runs;
 mod rolling;
 mod sandbox;

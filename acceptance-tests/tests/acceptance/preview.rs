@@ -38,7 +38,7 @@ fn warnings(workspace: &Workspace, flags: &[&str]) -> Result<String> {
             message["diagnostic"]["detail"].as_str()?
         ))
     };
-    Ok(messages.filter_map(text).collect())
+    Ok(messages.filter_map(text).filter(|text| !text.starts_with("Provider development")).collect())
 }
 
 #[track_caller]
@@ -146,6 +146,7 @@ fn drift_is_named_and_repaired_and_what_others_own_is_not_drift() -> Result<()> 
         json!({"AutoScalingGroupName": group, "DesiredCapacity": 3}),
     )?;
     let zone = sandbox.aws("route53:ListHostedZones", json!({}))?["HostedZones"][0]["Id"].take();
+    let zone = zone.as_str().context("no zone")?.trim_start_matches("/hostedzone/");
     let record = json!({"Name": format!("api.{CLUSTER}"), "Type": "A", "TTL": 60, "ResourceRecords": [{"Value": "192.0.2.7"}]});
     sandbox.aws("route53:ChangeResourceRecordSets", json!({"HostedZoneId": zone, "ChangeBatch": {"Changes": [{"Action": "UPSERT", "ResourceRecordSet": record}]}}))?;
     workspace.expect_empty_plan()?;

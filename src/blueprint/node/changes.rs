@@ -27,14 +27,22 @@ const OPAQUE: [&str; 12] = [
 const GROUPINGS: [&str; 2] = ["api_server", "control_plane"];
 const LONGEST_VALUE: usize = 48;
 
-/// Lines such as `kubelet.max_pods 110 -> 60`. A new Kubernetes version comes first.
+/// Lines such as `kubelet.max_pods 110 -> 60`. A new Kubernetes version comes first, and stands
+/// for the images and programs that follow from it.
 pub fn config_changes(stored: &str, wanted: &str) -> Vec<String> {
     let (Ok(stored), Ok(wanted)) = (yaml::parse(stored), yaml::parse(wanted)) else {
         return Vec::new();
     };
     let mut changes = Vec::new();
     compare(&Config::SHAPE, "", &stored, &wanted, &mut changes);
-    changes.sort_by_key(|change| !change.starts_with("kubernetes_version"));
+    if let Some(position) =
+        changes.iter().position(|change| change.starts_with("kubernetes_version"))
+    {
+        let upgrade = changes.remove(position);
+        let version = upgrade.rsplit(' ').next().unwrap_or_default();
+        changes.retain(|change| !change.ends_with(version) && change != "assets changed");
+        changes.insert(0, upgrade);
+    }
     changes
 }
 

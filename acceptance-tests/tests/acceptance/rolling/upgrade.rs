@@ -55,7 +55,7 @@ fn workers_keep_the_old_version_for_as_long_as_the_roll_is_skipped() -> Result<(
     let mut cluster = Cluster::built(&sandbox, variables)?;
     let runs = |path: &str, version: &str| -> Result<bool> {
         Ok(sandbox.store(CLUSTER)?[&format!("igconfig/{path}/nodeupconfig.yaml")]
-            .contains(&format!("KubernetesVersion: {version}")))
+            .contains(&format!("/v{version}/bin/")))
     };
 
     cluster.set("kubernetes_version", json!("1.34.8"))?.apply()?;

@@ -1,0 +1,7 @@
+terraform {
+  required_providers {
+    kops = {
+      source = "terraform-kops/kops"
+    }
+  }
+}
