@@ -10,14 +10,19 @@ use crate::spec::shape::{Field, Object, Shape};
 /// Optional numbers for which 0 is not a legal value. The Go providers' users write it for "unset".
 const ZERO_IS_UNSET: &[&str] = &[
     "api_server_count",
+    "audit_webhook_batch_buffer_size",
+    "audit_webhook_batch_max_size",
     "backup_retention_days",
+    "container_log_max_files",
     "http_put_response_hop_limit",
     "idle_timeout_seconds",
     "iops",
+    "iptables_resync_seconds",
     "lifecycle_hook_timeout",
     "max_parallel_image_pulls",
     "max_pods",
     "node_cidr_mask_size",
+    "node_lease_duration_seconds",
     "size",
     "spot_duration_in_minutes",
     "spot_instance_pools",
@@ -27,6 +32,11 @@ const ZERO_IS_UNSET: &[&str] = &[
     "volume_size",
     "volume_throughput",
 ];
+
+/// A controller with no workers would do nothing.
+fn zero_is_unset(name: &str) -> bool {
+    ZERO_IS_UNSET.contains(&name) || (name.starts_with("concurrent_") && name.ends_with("_syncs"))
+}
 
 /// Every member is optional, because a manifest can stand in for them all.
 pub fn members<T: SpecValue>() -> Vec<Member> {
@@ -136,7 +146,7 @@ fn field_to_json(parent: &Value, field: &Field) -> Result<Json, Problem> {
         }
         (_, shape @ Shape::Struct(_)) => to_json(parent.block(name), shape),
         (Value::String(text), _) if text.is_empty() => Ok(Json::Null),
-        (Value::Integer(0), _) if ZERO_IS_UNSET.contains(&name) => Ok(Json::Null),
+        (Value::Integer(0), _) if zero_is_unset(name) => Ok(Json::Null),
         (value, shape) => to_json(value, shape),
     }
 }

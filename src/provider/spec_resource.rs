@@ -157,8 +157,12 @@ impl<K: Kind> Configurable for SpecResource<K> {
         Failure::check(
             K::NAMES.iter().filter(is_empty).map(|it| Problem::at(it, "must not be empty")),
         )?;
+        let is_given = |name: &&&str| !dialect::is_unset(config.get(name));
+        let has_attributes = self.document_members.iter().any(|name| !config.get(name).is_zero());
+        if *config.get("manifest") == Value::from("") && !has_attributes {
+            return Err(Problem::at("manifest", "is empty").into());
+        }
         if config.get("manifest").text().is_some() {
-            let is_given = |name: &&&str| !dialect::is_unset(config.get(name));
             let message = "cannot be set beside manifest; put the setting in the manifest";
             let beside = self.document_members.iter().filter(is_given);
             Failure::check(beside.map(|name| Problem::at(name, message)))?;

@@ -81,6 +81,7 @@ fn a_bad_setting_is_refused_at_plan_by_name() -> Result<()> {
         ("manifest = file(\"manifest.yaml\")", "kubelet cannot be set beside manifest"),
         ("secrets {\ndocker_config_wo = \"{}\"\n}", "docker_config_wo_version is required"),
         ("cloud_config {\nspotinst_product = \"Linux\"\n}", "cloud_config.spotinst_product"),
+        ("kube_api_server {\noidc_required_claim = [\"a\"]\n}", "must have the form claim=value"),
     ];
     for (line, error) in in_cluster {
         let workspace = mocked(Cli::Terraform, ATTRIBUTES)?;
@@ -121,6 +122,7 @@ fn an_error_in_a_manifest_is_given_in_its_own_terms() -> Result<()> {
         ("name: nodes", "name: workers", "manifest has no InstanceGroup named \"nodes\""),
         ("cluster: one.", "cluster: two.", "gives the group \"nodes\" to another cluster"),
         ("maxPods", "maxpods", "line 9"),
+        (MANIFEST, "", "manifest is empty"),
         ("minSize: 0", "minSize: 3", "manifest has an error: spec.m"),
     ];
     for (from, to, error) in cases {
