@@ -22,6 +22,7 @@ from .inventory import inventory
 from .mirror import Mirror
 from .nodes.simulator import Simulator
 from .nodes.workloads import Workload
+from .replay import Replay
 from .services import autoscaling, s3, sts
 
 TICK_SECONDS = 0.025
@@ -99,6 +100,11 @@ class Control:
 
     def seed_role(self, name: str, user: str, external_id: str | None) -> str:
         return seeds.seed_role(self._account, name, user, external_id)
+
+    def replay(self, calls: list[Json]) -> None:
+        replay = Replay(self._account)
+        for call in calls:
+            replay.make(call)
 
     def asset_digest(self, url: str) -> str:
         return self._mirror.digest(url)

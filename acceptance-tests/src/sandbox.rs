@@ -161,6 +161,12 @@ impl Sandbox {
         self.connection.ask("seed_role", role)
     }
 
+    /// Makes another client's recorded writes again, but for those to S3. Each call has `svc`,
+    /// `action`, and `params` as they were sent.
+    pub fn replay(&self, calls: &[Value]) -> Result<()> {
+        self.connection.ask("replay", json!({ "calls": calls }))
+    }
+
     /// The digest of what the asset mirror serves for `url`: a vendor's file, or a stand-in.
     pub fn asset_digest(&self, url: &str) -> Result<String> {
         self.connection.ask("asset_digest", json!({ "url": url }))

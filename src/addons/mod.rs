@@ -85,6 +85,9 @@ fn addons(
     Ok(addons)
 }
 
+/// The add-on that holds the user's own objects.
+pub const USERS_OWN: &str = "cluster-addons.kops.k8s.io";
+
 /// The user's own objects. The scheduler's configuration reaches the nodes as a file instead.
 fn extra_objects(model: &Model) -> Option<Addon> {
     let for_cluster = |object: &&serde_json::Value| {
@@ -92,6 +95,6 @@ fn extra_objects(model: &Model) -> Option<Addon> {
             != ("kubescheduler.config.k8s.io", "KubeSchedulerConfiguration")
     };
     let objects: Vec<_> = model.extra_objects.iter().filter(for_cluster).cloned().collect();
-    let addon = Addon::new("cluster-addons.kops.k8s.io", "").file("default");
+    let addon = Addon::new(USERS_OWN, "").file("default");
     (!objects.is_empty()).then(|| addon.with(|addon| addon.verbatim = true).objects(objects))
 }

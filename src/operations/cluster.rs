@@ -22,6 +22,7 @@ impl Operations {
     ) -> Result<Vec<Message>> {
         let replaces =
             self.0.intents.with(name, |plan| matches!(plan.cluster, Some(Planned::Removed)));
+        let mut warnings = Vec::new();
         let planned = match &intent {
             Intent::Keep => Planned::Unchanged,
             Intent::Unknown => Planned::Unknown,
@@ -29,6 +30,7 @@ impl Operations {
             Intent::Create(wanted) | Intent::Update { wanted, .. } => {
                 let (_, cluster) =
                     self.checked_cluster(wanted, intent.previous(), replaces).await?;
+                warnings.extend(stays_open(&wanted.cluster, &cluster));
                 Planned::Written(ClusterDefinition { cluster, ..wanted.clone() })
             }
         };
@@ -40,7 +42,7 @@ impl Operations {
         });
         Ok(match intent {
             Intent::Destroy => Vec::from_iter(self.preview_destruction(name).await),
-            _ => Vec::new(),
+            _ => warnings,
         })
     }
 
@@ -200,6 +202,17 @@ pub(super) async fn definition(
         extra_objects,
         kops_version,
         secrets: Default::default(),
+    })
+}
+
+fn stays_open(configured: &Cluster, stored: &Cluster) -> Option<Message> {
+    let is_open = stored.spec.authorization.as_ref()?.always_allow.is_some();
+    (is_open && configured.spec.authorization.is_none()).then(|| {
+        Message::new(
+            format!("{} keeps AlwaysAllow authorization", stored.name()),
+            "Every authenticated user may do everything in it. To change that, set authorization \
+             to rbac, which replaces the control plane.",
+        )
     })
 }
 

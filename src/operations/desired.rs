@@ -7,6 +7,7 @@ use super::secrets::CILIUM_PASSWORD;
 use super::survey::Survey;
 use super::{Error, Result};
 use crate::addons;
+use crate::blueprint::meaning::same_addon;
 use crate::blueprint::node::Boot;
 use crate::blueprint::{cloud, node};
 use crate::model::Model;
@@ -121,7 +122,12 @@ impl Survey {
             self.secrets.get(CILIUM_PASSWORD).map(|secret| String::from_utf8_lossy(secret.data()));
         let mut files = addons::files(&self.model, karpenter_scripts, password.as_deref())?;
         let Some(mut index) = files.pop() else { return Ok((Vec::new(), None)) };
-        let manifests = Compared::all(&self.store, files).await?;
+        let mut manifests = Compared::all(&self.store, files).await?;
+        let users = self.store.layout.base.join("addons").join(addons::USERS_OWN);
+        for ours in manifests.iter_mut().filter(|file| file.location.within(&users).is_none()) {
+            ours.is_stale = ours.is_stale
+                && !ours.stored.as_ref().is_some_and(|stored| same_addon(stored, &ours.wanted));
+        }
         // A new hash for a manifest that stays would have nodes marked for replacement.
         let hash = |text: &str| hex::encode(sha256(text.trim().as_bytes()));
         for kept in manifests.iter().filter(|manifest| manifest.text() != manifest.wanted) {

@@ -1,6 +1,7 @@
 //! What the resources do, in kOps's terms. Knows nothing of Terraform.
 
 mod access;
+mod adoption;
 mod assets;
 mod cluster;
 mod completion;

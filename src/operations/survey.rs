@@ -107,6 +107,7 @@ impl Operations {
             store.text(&version_file),
             store.text(&index_file),
         )?;
+        let adopts = built.is_some() && record.pins.kops_version.is_empty();
         if let Some(generation) = apply
             .and_then(|apply| apply.repin.clone())
             .filter(|given| *given != record.pins.generation)
@@ -131,12 +132,25 @@ impl Operations {
         }
         let session = self.backend().await?.0.session(&model.facts.region);
         let cloud = Cloud::new(&session, model.cluster.name(), stop.clone());
+        let observe = || async {
+            cloud
+                .observe(&everything, depth, &lifecycles)
+                .await
+                .map_err(|error| Error::failed("Cannot read the cluster from AWS", error))
+        };
+        let mut seen = None;
+        if adopts {
+            let world = seen.insert(observe().await?);
+            let running = self.running_pins(&store, &model, &specs.groups, world).await?;
+            model.facts.images.extend(running.images.clone());
+            record.pins = Pins { generation: record.pins.generation, ..running };
+        }
         let (world, fleet, keys, secrets, digests, (downloads, new_downloads)) = tokio::try_join!(
             async {
-                cloud
-                    .observe(&everything, depth, &lifecycles)
-                    .await
-                    .map_err(|error| Error::failed("Cannot read the cluster from AWS", error))
+                match seen {
+                    Some(world) => Ok(world),
+                    None => observe().await,
+                }
             },
             async { Ok(Fleet::read(&session, model.cluster.name()).await?) },
             Keys::read(&store, &model),

@@ -80,8 +80,12 @@ fn add_safe_defaults(spec: &mut ClusterSpec) {
     }
 }
 
-/// What AWS cannot change in place has no default to return to.
+/// What AWS cannot change in place has no default to return to. Nor has authorization: the change to
+/// RBAC locks workloads out, so it has to be asked for.
 fn keep_fixed_values(cluster: &mut Cluster, stored: &Cluster) {
+    if cluster.spec.authorization.is_none() {
+        cluster.spec.authorization.clone_from(&stored.spec.authorization);
+    }
     cluster.spec.config_store.base.or_set(&stored.spec.config_store.base);
     for etcd in &mut cluster.spec.etcd_cluster {
         for member in &mut etcd.member {
@@ -257,7 +261,6 @@ mod tests {
         let plain = cluster("{}");
         for setting in [
             "kubelet: {anonymousAuth: true, maxPods: 9}",
-            "authorization: {alwaysAllow: {}}",
             "topology: {dns: {type: None}}",
             "egressProxy: {httpProxy: {host: proxy}, excludes: corp}",
             "kubeAPIServer: {oidcClientID: x}",

@@ -64,16 +64,24 @@ impl ClusterStore {
     }
 
     pub async fn cluster(&self) -> Result<Option<Cluster>> {
-        self.cluster_at(&self.layout.config()).await
+        let read = |text: &str| v1alpha2::read_cluster(&yaml::parse(text)?);
+        let Some(mut cluster) = self.parsed(&self.layout.config(), read).await? else {
+            return Ok(None);
+        };
+        // The default was AlwaysAllow before kOps 1.36, and a running cluster keeps what it has.
+        if cluster.spec.authorization.is_none() {
+            let built = self.of(&cluster)?.completed_cluster().await?;
+            cluster.spec.authorization = built
+                .and_then(|built| built.spec.authorization)
+                .filter(|authorization| authorization.always_allow.is_some());
+        }
+        Ok(Some(cluster))
     }
 
     /// The spec that the cluster was last built from, if it has been.
     pub async fn completed_cluster(&self) -> Result<Option<Cluster>> {
-        self.cluster_at(&self.layout.completed_spec()).await
-    }
-
-    async fn cluster_at(&self, location: &Location) -> Result<Option<Cluster>> {
-        self.parsed(location, |text| v1alpha2::read_cluster(&yaml::parse(text)?)).await
+        let read = |text: &str| v1alpha2::read_completed_cluster(yaml::parse(text)?);
+        self.parsed(&self.layout.completed_spec(), read).await
     }
 
     pub async fn group(&self, name: &str) -> Result<Option<InstanceGroup>> {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 use terraform_provider_kops::addons::INDEX;
+use terraform_provider_kops::blueprint::meaning::{object_meaning, object_name};
 use terraform_provider_kops::model::Model;
 use terraform_provider_kops::release::KOPS_1_36;
 use terraform_provider_kops::spec::Map;
@@ -14,28 +15,6 @@ use crate::{account, compare};
 
 /// Where the fixtures, which reduce a boot script to its values, name the script's group.
 const BOOTED_GROUP: &str = "/boot/boot_config/InstanceGroupName";
-
-/// The scripts are our own. Each must mention what kOps's acts on, in the same order.
-const SCRIPTS: &[&[&str]] = &[
-    &[
-        "cp /usr/bin/cilium-mount /hostbin/",
-        "nsenter --cgroup=/hostproc/1/ns/cgroup --mount=/hostproc/1/ns/mnt",
-        "BIN_PATH",
-        "CGROUP_ROOT",
-        "rm ",
-    ],
-    &[
-        "cp /usr/bin/cilium-sysctlfix /hostbin/",
-        "nsenter --mount=/hostproc/1/ns/mnt",
-        "BIN_PATH",
-        "rm ",
-    ],
-    &["mount -t bpf bpf /sys/fs/bpf"],
-    &["/var/run/cilium/monitor1_2.sock", "sleep", "cilium-dbg monitor"],
-    &["iptables-save", "AWS-SNAT-CHAIN", "AWS-CONNMARK-CHAIN", "iptables-restore"],
-    &["/opt/cni/bin/cni-kindnet", "/cni/cni-kindnet", "chmod"],
-    &["10-kuberouter.conflist", "rm -f", "*.conf", "cp /etc/kube-router/cni-conf.json", "mv "],
-];
 
 pub fn check(scenario: &Scenario) -> Vec<String> {
     let groups = scenario.model().groups.iter().map(|group| group.name());
@@ -68,7 +47,7 @@ fn index<'a>(kops: &str, ours: &str, manifest: impl Fn(&str) -> Option<&'a str>)
             entry["manifestHash"] = json!(hex::encode(pki::sha256(text.trim().as_bytes())));
         }
     }
-    compare::values(&format!("{INDEX} "), &meaning(kops), &ours)
+    compare::values(&format!("{INDEX} "), &object_meaning(kops), &ours)
 }
 
 /// Objects are matched by kind and name. `channels` applies them all, and retries those that fail.
@@ -82,69 +61,16 @@ fn manifests(path: &str, kops: &str, ours: &str) -> Vec<String> {
 
 fn objects(manifest: &str) -> BTreeMap<String, Value> {
     let mut objects = BTreeMap::new();
-    for object in yaml::parse_all(manifest).unwrap() {
-        let text = |pointer| object.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
-        let name =
-            format!("{} {}/{}", text("/kind"), text("/metadata/namespace"), text("/metadata/name"));
-        let object = match text("/kind") {
-            "CustomResourceDefinition" => {
-                object["metadata"]["labels"]["addon.kops.k8s.io/name"].clone()
-            }
-            _ => meaning(object),
-        };
-        assert!(objects.insert(name.clone(), object).is_none(), "{name} is in one manifest twice");
+    for mut object in yaml::parse_all(manifest).unwrap() {
+        let booted = object["spec"]["userData"].pointer(BOOTED_GROUP).and_then(Value::as_str);
+        if let Some(script) = booted.map(stand_in_script) {
+            object["spec"]["userData"] = script.into();
+        }
+        let name = object_name(&object);
+        let known = objects.insert(name.clone(), object_meaning(object));
+        assert!(known.is_none(), "{name} is in one manifest twice");
     }
     objects
-}
-
-/// The value without the spellings that Kubernetes reads as absent, and with embedded text parsed.
-fn meaning(value: Value) -> Value {
-    match value {
-        Value::Array(items) => items.into_iter().map(meaning).collect(),
-        Value::Object(_)
-            if let Some(group) = value.pointer(BOOTED_GROUP).and_then(Value::as_str) =>
-        {
-            stand_in_script(group).into()
-        }
-        Value::Object(fields) => {
-            let fields = fields.into_iter().map(|(key, value)| match value {
-                Value::String(text) if is_document(&key) => (key, document(&text)),
-                _ => (key, meaning(value)),
-            });
-            fields.filter(|(key, value)| !is_absent(key, value)).collect()
-        }
-        Value::String(text) => script(&text).unwrap_or(text.into()),
-        _ => value,
-    }
-}
-
-fn is_absent(key: &str, value: &Value) -> bool {
-    match key {
-        _ if value.is_null() => true,
-
-        "annotations" | "labels" | "loadBalancer" | "resources" | "securityContext" | "status" => {
-            *value == json!({})
-        }
-        _ => false,
-    }
-}
-
-fn is_document(key: &str) -> bool {
-    key.ends_with(".yaml")
-        || key.ends_with(".json")
-        || ["etcd-config", "cni_network_config", "kvstore-opt"].contains(&key)
-}
-
-fn document(text: &str) -> Value {
-    meaning(yaml::parse(text).unwrap())
-}
-
-/// What a known script acts on.
-fn script(text: &str) -> Option<Value> {
-    let mentions = |facts: &&&[&str]| {
-        facts.iter().try_fold(text, |rest, fact| Some(rest.split_once(fact)?.1)).is_some()
-    };
-    SCRIPTS.iter().find(mentions).map(|facts| json!({"script": facts}))
 }
 
 fn model_with_network(networking: Value) -> Model {

@@ -18,6 +18,7 @@ use crate::problem::{Path, Problem, Step};
 use crate::yaml::Node;
 
 pub const API_VERSION: &str = "kops.k8s.io/v1alpha2";
+const UNKNOWN_SETTINGS_LIMIT: usize = 100;
 
 static CLUSTER: LazyLock<Links> =
     LazyLock::new(|| Links::new(ClusterSpec::SHAPE, &tables::CLUSTER));
@@ -27,6 +28,27 @@ static GROUP: LazyLock<Links> =
 /// The path of a problem is the document's own: `spec.subnets[0].cidr`.
 pub fn read_cluster(document: &Value) -> Result<Cluster, Problem> {
     read_cluster_from(document.clone(), None)
+}
+
+/// A completed spec, which any release of kOps may have written. No user wrote it, and it is never
+/// written back, so the settings that this release does not know are passed over.
+pub fn read_completed_cluster(mut document: Value) -> Result<Cluster, Problem> {
+    for _ in 0..UNKNOWN_SETTINGS_LIMIT {
+        match read_cluster(&document) {
+            Err(problem) if remove_setting(&mut document, &problem.path).is_some() => {}
+            outcome => return outcome,
+        }
+    }
+    read_cluster(&document)
+}
+
+fn remove_setting(document: &mut Value, path: &Path) -> Option<Value> {
+    let (Step::Field(name), parents @ [_, ..]) = path.0.split_last()? else { return None };
+    let parent = parents.iter().try_fold(document, |value, step| match step {
+        Step::Field(key) | Step::Key(key) => value.get_mut(key),
+        Step::Index(index) => value.get_mut(index),
+    })?;
+    parent.as_object_mut()?.remove(name)
 }
 
 pub fn read_group(document: &Value) -> Result<InstanceGroup, Problem> {

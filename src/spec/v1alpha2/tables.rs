@@ -75,6 +75,7 @@ pub const CLUSTER: Layout = Layout {
              vSphereResourcePool vSphereServer vSphereUsername",
         ),
         ("etcdClusters", "enableEtcdTLS enableTLSAuth"),
+        ("kubeAPIServer", "targetRamMb"),
         ("kubeDNS", "image replicas"),
         ("networking.calico", "majorVersion"),
         ("networking.canal", "disableTxChecksumOffloading"),

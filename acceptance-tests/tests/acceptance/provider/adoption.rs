@@ -1,11 +1,8 @@
-//! Clusters that exist already: import, the older dialect, and the Go providers' state.
+//! Clusters that exist already: import, and the older dialect.
 
 use anyhow::Result;
-use serde_json::{Value, json};
 
 use super::*;
-
-const OLD_DIALECT: &str = include_str!("old_dialect.tf");
 
 const IMPORTS: &str = r#"
 import {
@@ -56,59 +53,44 @@ fn the_older_dialect_is_stored_in_todays_terms_and_refreshed_in_its_own() -> Res
     Ok(())
 }
 
-/// Rewrites the state as a Go provider would have it: with zeros for what is unset, the CA's key,
-/// what kOps assigned, and private data.
-fn as_go_state(workspace: &Workspace, cluster_version: i64, cluster: &Value) -> Result<()> {
-    let mut state: Value = serde_json::from_str(&workspace.read("terraform.tfstate")?)?;
-    let group = json!({
-        "autoscale": false, "max_price": "", "root_volume_iops": 0, "revision": 4,
-        "rolling_update": [], "kubelet": [], "taints": [], "node_labels": {},
-    });
-    let resources = state["resources"].as_array_mut().into_iter().flatten();
-    for (resource, (version, differences)) in
-        resources.zip([(cluster_version, cluster), (2, &group)])
-    {
-        let instance = &mut resource["instances"][0];
-        instance["schema_version"] = version.into();
-        instance["private"] = "bnVsbA==".into();
-        for (name, value) in differences.as_object().into_iter().flatten() {
-            instance["attributes"][name] = value.clone();
-        }
-    }
-    workspace.write("terraform.tfstate", &state.to_string())
-}
-
 #[test]
-fn the_state_of_each_go_provider_loads_and_plans_no_change() -> Result<()> {
-    let secrets =
-        json!([{ "cluster_ca_cert": "cert", "cluster_ca_key": "KEY", "docker_config": "" }]);
-    let flat = json!({
-        "revision": 9, "secrets": secrets, "config_store": "", "project": "", "isolate_masters": false,
-        "config_base": "s3://kops-state/one.example.com", "encryption_config": false,
-    });
-    let nested = json!({
-        "revision": 9, "secrets": secrets, "ssh_key_name": "", "use_host_certificates": false,
-        "delete": [{ "count": 0, "interval": "", "wait": "" }],
-    });
-    for (configuration, version, cluster) in [(OLD_DIALECT, 4, flat), (ATTRIBUTES, 6, nested)] {
-        let (_sandbox, workspace) = applied(configuration)?;
-        as_go_state(&workspace, version, &cluster)?;
-        workspace.expect_empty_plan()?;
-        workspace.apply()?;
-        assert_eq!(revisions(&workspace)?, [9, 4]);
-        assert!(!workspace.read("terraform.tfstate")?.contains("KEY"));
-    }
+fn generated_configuration_of_a_shared_network_plans_no_change() -> Result<()> {
+    let sandbox = Sandbox::start()?;
+    let network = sandbox.seed_network("us-east-1", "10.4.0.0/16")?;
+    let subnet = &network.public_subnets[0];
+    let configuration = ATTRIBUTES
+        .replace("cilium {}", &format!("cilium {{}}\nnetwork_id = {:?}", network.vpc_id))
+        .replace("type = \"Public\"", &format!("type = \"Public\"\nid = {:?}", subnet.id));
+    workspace(&sandbox, Cli::Terraform, &configuration)?.apply()?;
+
+    let workspace = workspace(&sandbox, Cli::Terraform, IMPORTS)?;
+    workspace.run(&["plan", "-generate-config-out=generated.tf"])?.succeeded()?;
+    assert!(workspace.read("generated.tf")?.contains(&subnet.id));
+    assert_eq!(workspace.plan()?.changes(), [""; 0]);
     Ok(())
 }
 
 #[test]
-fn a_false_that_the_go_provider_ignored_is_named_before_it_takes_effect() -> Result<()> {
-    let (_sandbox, workspace) = applied(ATTRIBUTES)?;
-    add_to_cluster(&workspace, "rolling_update {\ndrain_and_terminate = false\n}")?;
-    assert!(!workspace.plan()?.outcome.says("were ignored"));
+fn a_cluster_without_rbac_keeps_what_it_has_until_rbac_is_asked_for() -> Result<()> {
+    for in_spec in ["  authorization:\n    alwaysAllow: {}\n", ""] {
+        let (sandbox, _) = applied(ATTRIBUTES)?;
+        let completion = format!(
+            "spec:\n  keyStore: s3://kops-state/{NAME}/pki\n  serviceClusterIPRange: 100.64.0.0/13\n  \
+             secretStore: s3://kops-state/{NAME}/secrets\n"
+        );
+        let built = stored(&sandbox, "config")?.replacen("spec:\n", &completion, 1);
+        let built = built.replace("rbac: {}", "alwaysAllow: {}");
+        sandbox.put_object("kops-state", &format!("{NAME}/cluster-completed.spec"), &built)?;
+        edit_store(&sandbox, "config", "  authorization:\n    rbac: {}\n", in_spec)?;
 
-    as_go_state(&workspace, 6, &json!({ "rolling_update": [{ "drain_and_terminate": false }] }))?;
-    let plan = workspace.plan()?.outcome;
-    assert!(plan.says("were ignored") && plan.says("rolling_update[0].drain_and_terminate"));
+        let workspace = workspace(&sandbox, Cli::Terraform, &format!("{IMPORTS}{ATTRIBUTES}"))?;
+        workspace.edit("main.tf", "= 110", "= 100")?;
+        assert!(workspace.apply()?.says("keeps AlwaysAllow"));
+        assert!(stored(&sandbox, "config")?.contains("alwaysAllow"));
+
+        add_to_cluster(&workspace, "authorization {\nrbac {}\n}")?;
+        workspace.apply()?;
+        assert!(!stored(&sandbox, "config")?.contains("alwaysAllow"));
+    }
     Ok(())
 }

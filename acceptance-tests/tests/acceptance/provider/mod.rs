@@ -1,7 +1,9 @@
 //! What Terraform sees of the provider: its schema, plans, state and errors.
 
 mod adoption;
+mod built_by_kops;
 mod configuration;
+mod go_state;
 mod refresh;
 mod revisions;
 mod secrets;
@@ -16,6 +18,8 @@ const GROUP: &str = "kops_instance_group.nodes";
 
 /// A cluster and one group. There is no updater, so an apply reaches only the state store.
 const ATTRIBUTES: &str = include_str!("attributes.tf");
+/// The same cluster and group, as eddycharly/kops 1.25 spells them.
+const OLD_DIALECT: &str = include_str!("old_dialect.tf");
 /// The same cluster and group, from `MANIFEST`.
 const FROM_MANIFEST: &str = include_str!("from_manifest.tf");
 /// What `ATTRIBUTES` needs to be built on AWS.

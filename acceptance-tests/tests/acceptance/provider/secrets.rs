@@ -57,3 +57,20 @@ fn a_secret_changed_in_the_store_is_put_back_without_being_read_into_state() -> 
     assert!(holds(&sandbox, "ours")?);
     Ok(())
 }
+
+#[test]
+fn the_data_source_gives_secrets_only_when_asked() -> Result<()> {
+    let (_sandbox, workspace) = applied(&format!("{ATTRIBUTES}{WITH_UPDATER}"))?;
+    let source =
+        format!("data \"kops_cluster\" \"this\" {{\nname = {NAME:?}\nread_secrets = false\n}}");
+    workspace.write("data.tf", &source)?;
+    workspace.apply()?;
+    assert!(!workspace.read("terraform.tfstate")?.contains("PRIVATE KEY"));
+
+    workspace.edit("data.tf", "false", "true")?;
+    workspace.apply()?;
+    let secrets = &workspace.show("data.kops_cluster.this")?["secrets"][0];
+    let holds = |name: &str, label| secrets[name].as_str().is_some_and(|pem| pem.contains(label));
+    assert!(holds("cluster_ca_cert", "CERTIFICATE") && holds("cluster_ca_key", "PRIVATE KEY"));
+    Ok(())
+}
