@@ -121,6 +121,9 @@ fn each_layout_loads_and_plans_no_change() -> Result<()> {
         if source == ARCHIVED {
             let replace = ["state", "replace-provider", "-auto-approve", ARCHIVED, OURS];
             workspace.run(&replace)?.succeeded()?;
+        } else {
+            // These providers always read the block back, so their users have to write it.
+            add_to_cluster(&workspace, "config_store {}")?;
         }
         expect_switch(&sandbox, &workspace).context(tag)?;
     }
