@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
-use super::survey::Survey;
+use super::survey::{Specs, Survey};
 use super::{Error, Operations, Result, Status, UpdateOptions};
 use crate::aws::kinds::Depth;
 use crate::blueprint::cloud;
@@ -29,7 +29,10 @@ impl Operations {
         if store.completed_cluster().await?.is_none() {
             return unusable(true, "no updater has built the cluster yet");
         }
-        let survey = self.survey_as_built(cluster).await?;
+        let survey = match self.survey_as_built(cluster).await {
+            Ok(survey) => survey,
+            Err(error) => return unusable(true, &error.into_message().detail),
+        };
         let options =
             UpdateOptions { api_server: api_server.map(str::to_owned), ..UpdateOptions::default() };
         let (api, progress, stop) =
@@ -61,7 +64,13 @@ impl Operations {
     }
 
     async fn survey_as_built(&self, name: &str) -> Result<Survey> {
-        self.survey_stored(name, None, Depth::Wanted, &CancellationToken::new()).await
+        let (store, cluster) = self.existing(name).await?;
+        let mut specs = Specs::read(&store, cluster).await?;
+        // A destroy that failed has left all groups recorded as removed.
+        if specs.groups.is_empty() {
+            specs.groups = std::mem::take(&mut specs.removed);
+        }
+        self.survey(store, specs, None, Depth::Wanted, &CancellationToken::new()).await
     }
 }
 

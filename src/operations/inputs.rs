@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use crate::problem::Problem;
+use crate::reconcile::Lifecycles;
 use crate::spec::{Cluster, Map};
 use crate::{aws, rollout};
 
@@ -129,4 +131,11 @@ pub struct ApplyOptions {
     pub lifecycle_overrides: Map<String>,
     /// When this text changes, pinned images and digests are looked up again.
     pub repin: Option<String>,
+}
+
+impl ApplyOptions {
+    pub fn lifecycles(&self) -> Result<Lifecycles, Problem> {
+        let overrides = self.lifecycle_overrides.iter();
+        Lifecycles::parse(overrides.map(|(task, value)| (task.as_str(), value.as_str())))
+    }
 }

@@ -16,6 +16,7 @@ use crate::blueprint::{cloud, node};
 use crate::model::Model;
 use crate::pki::Secret;
 use crate::reconcile::{self, Lifecycles, Plan, Policy, World};
+use crate::release::KubernetesVersion;
 use crate::resources::Resource;
 use crate::spec::{Cluster, InstanceGroup, Map, Role};
 use crate::store::{ClusterStore, Pins, Record};
@@ -69,9 +70,7 @@ impl Operations {
         depth: Depth,
         stop: &CancellationToken,
     ) -> Result<Survey> {
-        let overrides = apply.iter().flat_map(|apply| &apply.lifecycle_overrides);
-        let lifecycles =
-            Lifecycles::parse(overrides.map(|(task, value)| (task.as_str(), value.as_str())))?;
+        let lifecycles = apply.map(ApplyOptions::lifecycles).transpose()?.unwrap_or_default();
         let owner = format!("cluster {}", specs.definition.cluster.name());
         self.take_survey(store, specs, apply, lifecycles, depth, stop)
             .await
@@ -179,6 +178,15 @@ impl Operations {
         let facts = || held_back.iter().chain([&model]).map(|model| &model.facts);
         record.pins.images = facts().flat_map(|facts| facts.images.clone()).collect();
         record.pins.digests = facts().flat_map(|facts| facts.digests.clone()).collect();
+        let unnamed = specs
+            .groups
+            .iter()
+            .zip(&model.groups)
+            .filter(|(stored, _)| stored.spec.image.is_empty());
+        let chosen = |(stored, completed): (_, &InstanceGroup)| {
+            (image_choice(stored, model.kubernetes.minor()), completed.spec.image.clone())
+        };
+        record.pins.default_images = unnamed.map(chosen).collect();
         record.pins.kops_version.clone_from(&model.facts.kops_version);
 
         let removed = specs.removed.iter().map(|group| rollout::Group::of(&model, group)).collect();
@@ -217,7 +225,14 @@ impl Operations {
             &pins.kops_version,
             last_writer,
         );
-        self.complete_whole(definition, groups, &kops_version, &pins.images).await
+        let minor =
+            KubernetesVersion::parse(definition.cluster.kubernetes_version_or_stable())?.minor();
+        let mut groups = groups.to_vec();
+        for group in groups.iter_mut().filter(|group| group.spec.image.is_empty()) {
+            group.spec.image =
+                pins.default_images.get(&image_choice(group, minor)).cloned().unwrap_or_default();
+        }
+        self.complete_whole(definition, &groups, &kops_version, &pins.images).await
     }
 
     /// The cluster as it would be had its Kubernetes version not changed.
@@ -278,6 +293,11 @@ impl Operations {
         let (all, new): (Map<_>, Vec<_>) = try_join_all(each).await?.into_iter().unzip();
         Ok((all, new.into_iter().flatten().collect()))
     }
+}
+
+/// What a group's default image depends on. While that stands, a later release's default changes nothing.
+fn image_choice(group: &InstanceGroup, kubernetes_minor: u64) -> String {
+    format!("{} {} 1.{kubernetes_minor}", group.name(), group.machine_types().join(","))
 }
 
 /// The secrets that shape other files. A planned value stands in for the stored one.

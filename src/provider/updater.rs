@@ -130,7 +130,8 @@ impl Configurable for Updater {
 
     fn validate(&self, config: &Value) -> Outcome<()> {
         refuse_id(config)?;
-        Ok(options(config).map(drop)?)
+        let apply = options(config)?.apply.filter(|_| config.get("apply").is_known());
+        Ok(apply.map_or(Ok(()), |apply| apply.lifecycles().map(drop))?)
     }
 }
 

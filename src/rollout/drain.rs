@@ -11,7 +11,7 @@ use serde_json::json;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::access::reason;
-use super::live::UPDATE_TAINT;
+use super::live::{self, NEEDS_UPDATE, UPDATE_TAINT};
 use super::{Error, Result, Rollout};
 use crate::aws::fleet::ScalingGroup;
 use crate::aws::instances;
@@ -40,7 +40,11 @@ impl Rollout<'_> {
 
     pub(super) async fn cordon(&self, name: &str, limit: Duration) -> Result<()> {
         let patch = &Patch::Merge(json!({
-            "metadata": {"labels": {"node.kubernetes.io/exclude-from-external-load-balancers": ""}},
+            "metadata": {
+                "labels": {"node.kubernetes.io/exclude-from-external-load-balancers": ""},
+                // So that it is replaced even if the reason for this drain is withdrawn.
+                "annotations": {NEEDS_UPDATE: ""},
+            },
             "spec": {"unschedulable": true},
         }));
         self.persist(name, limit, |client| async move {
@@ -95,9 +99,14 @@ impl Rollout<'_> {
     }
 
     /// Evicts the node's pods, as their disruption budgets allow, and waits until they have ended.
-    pub(super) async fn evict_all(&self, node: &str, limit: Duration) -> Result<()> {
-        let mut eviction =
-            Eviction { node, owed: None, obstacles: vec![self.api.silence().to_string()] };
+    pub(super) async fn evict_all(&self, node: &live::Node, limit: Duration) -> Result<()> {
+        let (node, is_ready) = (node.name.as_str(), node.ready);
+        let mut eviction = Eviction {
+            node,
+            is_ready,
+            owed: None,
+            obstacles: vec![self.api.silence().to_string()],
+        };
         let rounds = async {
             let mut reported = None;
             loop {
@@ -128,6 +137,8 @@ impl Rollout<'_> {
 
 struct Eviction<'a> {
     node: &'a str,
+    /// A kubelet that is down never reports that a pod has ended.
+    is_ready: bool,
     /// The pods first found, by uid. One that tolerates a cordon may come back, and is not chased.
     owed: Option<BTreeSet<String>>,
     obstacles: Vec<String>,
@@ -144,7 +155,9 @@ impl Eviction<'_> {
         let mut pods: BTreeMap<_, _> =
             movable.map(|pod| (pod.uid().unwrap_or_default(), pod)).collect();
         let owed = self.owed.get_or_insert_with(|| pods.keys().cloned().collect());
-        pods.retain(|uid, _| owed.contains(uid));
+        pods.retain(|uid, pod| {
+            owed.contains(uid) && (self.is_ready || pod.metadata.deletion_timestamp.is_none())
+        });
         if pods.is_empty() {
             return Ok(true);
         }

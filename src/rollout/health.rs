@@ -71,6 +71,10 @@ pub(super) fn failures<'a>(
     for (name, pod) in view.pods.iter().filter(|(_, pod)| !gone.contains(pod.node.as_str())) {
         let Some(fault) = &pod.fault else { continue };
         let home = group_of_node.get(pod.node.as_str());
+        // Its node is on the way out: scaled in, or of a removed group.
+        if pod.node_critical && home.is_none() && !pod.node.is_empty() {
+            continue;
+        }
         // kOps marks its static pods cluster-critical, but each belongs to its own node.
         let is_static = pod.system_app.as_deref().is_some_and(|app| {
             CONTROL_PLANE_PODS.contains(&app) || app.starts_with("etcd-manager")

@@ -10,6 +10,7 @@ use kube::{Client, ResourceExt};
 
 use super::access::WATCH_SECONDS;
 
+pub(super) const NEEDS_UPDATE: &str = "kops.k8s.io/needs-update";
 pub(super) const UPDATE_TAINT: &str = "kops.k8s.io/scheduled-for-update";
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -134,7 +135,7 @@ fn node(node: &core::Node) -> (String, Option<Node>) {
         ready: is("Ready") && !is("NetworkUnavailable") && spec.provider_id.is_some(),
         cordoned: spec.unschedulable == Some(true),
         tainted: spec.taints.iter().flatten().any(|taint| taint.key == UPDATE_TAINT),
-        needs_update: node.annotations().contains_key("kops.k8s.io/needs-update"),
+        needs_update: node.annotations().contains_key(NEEDS_UPDATE),
     };
     let instance = spec.provider_id.as_deref().and_then(|id| id.rsplit('/').next());
     (instance.unwrap_or(&summary.name).to_owned(), Some(summary))

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::future::{join_all, try_join_all};
 
-use super::health::Failure;
+use super::health::{Failure, failures};
 use super::wait::{Sight, Wait};
 use super::{Error, Group, Result, RollOptions, Rollout};
 use crate::aws::fleet::{Machine, State};
@@ -53,6 +53,11 @@ impl Rollout<'_> {
         if !reachable {
             sight = self.wait(&roll.wait("the Kubernetes API".to_owned(), 1, &|_| false)).await?;
         }
+        // Critical pods may wait for these workers, and the control plane's roll for those pods.
+        let workers = groups.iter().filter(|group| group.role == Role::Node && group.terminates());
+        for machine in workers.flat_map(|group| roll.stranded(group, &sight)).collect::<Vec<_>>() {
+            roll.terminate(&machine).await?;
+        }
         // A control plane that is down blocks the others, so it goes first.
         groups.sort_by_key(|group| {
             (
@@ -98,6 +103,11 @@ impl Rollout<'_> {
                 machine.id
             ));
             roll.drain(group, machine, &sight).await?;
+        }
+        // The group may have grown meanwhile, and its new nodes have taken the evicted pods.
+        let is_new = |found: &Machine| machines.iter().all(|known| known.id != found.id);
+        if roll.drains(group) && group.machines(&self.fleet().await?).iter().any(is_new) {
+            return Box::pin(self.vacate(group, options)).await;
         }
         // Deleting the Auto Scaling group ends the others.
         let loose = machines
@@ -148,11 +158,46 @@ impl Roll<'_> {
         due
     }
 
+    /// Replaces an outdated node that fails validation itself and does not recover, as one does
+    /// that started from a bad configuration. Otherwise it would block the roll that mends it.
+    async fn retire_if_broken(&self, group: &Group, sight: &Sight) -> Result<()> {
+        let found = failures(self.on.groups, &sight.fleet, Some(&sight.view), &BTreeSet::new());
+        let is_about = |machine: &Machine, failure: &Failure| {
+            failure.group.is_some() && failure.instance.as_ref() == Some(&machine.id)
+        };
+        let is_ailing = |machine: &Machine| {
+            sight.view.nodes.contains_key(&machine.id)
+                && found.iter().any(|failure| is_about(machine, failure))
+        };
+        let Some(machine) =
+            self.due(group, sight).into_iter().find(is_ailing).filter(|_| group.terminates())
+        else {
+            return Ok(());
+        };
+        // Its pods may only be restarting, for an add-on that this run has changed.
+        let own = |failure: &Failure| is_about(&machine, failure);
+        let grace = Wait {
+            timeout: self.options.validation_timeout / 3,
+            ..self.wait(format!("node {}", machine.id), 1, &own)
+        };
+        match self.on.wait(&grace).await {
+            Err(Error::Invalid { .. }) => {
+                self.on.progress.step(format_args!(
+                    "roll {}: replacing the broken node {} first",
+                    group.name, machine.id
+                ));
+                self.retire(group, &machine, sight).await
+            }
+            result => result.map(drop),
+        }
+    }
+
     fn drains(&self, group: &Group) -> bool {
         !self.options.cloud_only && group.role != Role::Bastion
     }
 
     async fn group(&self, group: &Group, next: Option<&Group>, first_sight: &Sight) -> Result<()> {
+        self.retire_if_broken(group, first_sight).await?;
         let mut sight = self.prepare(group, first_sight).await?;
         if self.surge(group, &sight, true).await? {
             sight = self.settle(group).await?;
@@ -186,7 +231,12 @@ impl Roll<'_> {
             // As in kOps, a roll that cannot surge takes that many more at once.
             let room = pace.unavailable + if self.drains(group) { detached } else { pace.surge };
             if room == 0 {
-                return Err(Error::NoRoom(group.name.clone()));
+                // The detached instance may have been lost, as a spot instance can be.
+                if !self.surge(group, &sight, true).await? {
+                    return Err(Error::NoRoom(group.name.clone()));
+                }
+                sight = self.settle(group).await?;
+                continue;
             }
             let batch =
                 &due[..due.len().min(if proven || group.role == Role::Bastion { room } else { 1 })];
@@ -313,7 +363,7 @@ impl Roll<'_> {
         {
             self.on.deregister(found, &machine.id).await?;
         }
-        self.unless_tolerated(self.on.evict_all(&node.name, self.options.drain_timeout).await)?;
+        self.unless_tolerated(self.on.evict_all(node, self.options.drain_timeout).await)?;
         self.on.pause(self.options.post_drain_delay).await
     }
 

@@ -34,6 +34,8 @@ pub struct Pins {
     pub generation: String,
     pub kops_version: String,
     pub images: BTreeMap<String, Image>,
+    /// What each group that names no image was given, by what that choice rested on.
+    pub default_images: BTreeMap<String, String>,
     pub digests: BTreeMap<String, String>,
 }
 
@@ -77,7 +79,7 @@ mod tests {
         let text = r#"{"format": 1, "unfinished": true, "forced": ["i-2"],
             "upgrade": {"from": "1.33.4", "instances": ["i-1"]},
             "ledger": {"tags": {"VPC a": ["team"]}, "attachments": {}, "routes": []},
-            "pins": {"generation": "g", "kopsVersion": "1.36.2", "digests": {"https://a/b": "ff"},
+            "pins": {"generation": "g", "kopsVersion": "1.36.2", "defaultImages": {"web t4g.large 1.34": "own"}, "digests": {"https://a/b": "ff"},
                 "images": {"own": {"id": "ami-1", "name": "own", "architecture": "arm64", "rootDeviceName": "/dev/sda1"}}}}"#;
         let written = Record::parse(&location, text).unwrap().to_json();
         assert_eq!(written.parse::<Value>().unwrap(), text.parse::<Value>().unwrap());

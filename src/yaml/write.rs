@@ -73,6 +73,10 @@ fn one_line(text: &str) -> String {
     if needs_no_quotes(text) {
         return text.to_owned();
     }
+    // kOps picks single quotes for these, and some YAML is embedded as text, and so compared as text.
+    if text.starts_with(['*', '&', '!', '|', '>', '%', '@', '{', '[']) && is_printable(text) {
+        return format!("'{}'", text.replace('\'', "''"));
+    }
     let escape = |c: char| match c {
         '"' | '\\' => format!("\\{c}"),
         '\n' => "\\n".to_owned(),
@@ -87,14 +91,29 @@ fn needs_escape(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
+fn is_printable(text: &str) -> bool {
+    text.chars().all(|c| c == ' ' || c.is_ascii_graphic())
+}
+
+/// Readers differ on times, dates and very long numbers, so whatever resembles one is quoted.
+fn resembles_a_number(text: &str) -> bool {
+    let is_dotted =
+        text.matches('.').count() > 1 && text.chars().all(|c| c.is_ascii_digit() || c == '.');
+    let has_radix =
+        ["0x", "0b", "0o"].iter().any(|radix| text.to_ascii_lowercase().starts_with(radix));
+    let is_word = text.chars().all(|c| c.is_ascii_alphanumeric())
+        && text.contains(['a', 'b', 'c', 'd', 'f'])
+        && !has_radix;
+    text.starts_with(|c: char| c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_hexdigit() || "xXoO_+-.: tTZ".contains(c))
+        && !(is_dotted || is_word)
+}
+
 fn needs_no_quotes(text: &str) -> bool {
-    // Readers differ on times, dates and very long numbers, so whatever resembles one is quoted.
-    let numeric = text.starts_with(|c: char| c.is_ascii_digit())
-        && text.chars().all(|c| c.is_ascii_hexdigit() || "xXoO_+-.: tTZ".contains(c));
-    let start = text.strip_prefix("--").unwrap_or(text);
+    let start = text.strip_prefix("--").or_else(|| text.strip_prefix("::")).unwrap_or(text);
     start.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '/')
-        && text.chars().all(|c| c == ' ' || c.is_ascii_graphic())
+        && is_printable(text)
         && !(text.contains(": ") || text.contains(" #") || text.ends_with([':', ' ']))
-        && !numeric
+        && !resembles_a_number(text)
         && resolve(text).is_none()
 }

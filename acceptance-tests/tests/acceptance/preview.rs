@@ -213,6 +213,11 @@ fn what_will_hurt_is_warned_of_and_what_cannot_work_is_refused() -> Result<()> {
     with("  cloud_provider {", &format!("{policy}\n  cloud_provider {{"))?;
     workspace.plan_fails(&["additional_policies", "IAM"])?;
 
+    with(
+        "  keepers = {",
+        "apply {\nlifecycle_overrides = { IamRole = \"Ignore\" }\n}\n  keepers = {",
+    )?;
+    workspace.plan_fails(&["lifecycle_overrides", "IamRole"])?;
     with("10.10.0.0/16", "10.0.0.0/8")?;
     workspace.plan_fails(&["network_cidr"])?;
     with("name           = \"a\"", "name = \"b\"")?;

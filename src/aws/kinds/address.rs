@@ -4,7 +4,7 @@ use aws_sdk_ec2::types::{Address, DomainType, Filter, ResourceType};
 
 use super::ec2::{identify, owned, tagging};
 use super::observe::Scope;
-use super::{Cloud, Result, made, required};
+use super::{Cloud, Error, Result, codes, made, required};
 use crate::reconcile::Found;
 use crate::resources::ElasticIp;
 
@@ -29,6 +29,12 @@ pub async fn create(cloud: &Cloud, new: &ElasticIp) -> Result<Found> {
 }
 
 pub async fn delete(cloud: &Cloud, id: &str) -> Result<()> {
-    cloud.session.ec2().release_address().allocation_id(id).send().await?;
-    Ok(())
+    match cloud.session.ec2().release_address().allocation_id(id).send().await.map_err(Error::from)
+    {
+        // What is missing is the interface of a deleted gateway, not the address.
+        Err(error) if error.is("InvalidNetworkInterfaceID.NotFound") => {
+            Err(codes::pending(format!("{id} is still held by a deleted interface")))
+        }
+        result => result.map(drop),
+    }
 }

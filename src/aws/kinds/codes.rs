@@ -41,7 +41,7 @@ pub fn is_not_yet_visible(error: &Error) -> bool {
         || error.message.contains(":policy/");
     (is_absent(error) && !is_users)
         || (error.is("InvalidParameterValue") && error.message.contains("different networks"))
-        || error.is_any(&["InvalidSecurityGroup", "InvalidSubnet"])
+        || error.is_any(&["InvalidSecurityGroup", "InvalidSubnet", "InvalidVPCId"])
         || is_invalid(error, &["does not exist", "may not be valid", "is not valid"])
 }
 
@@ -54,10 +54,11 @@ pub fn is_settling(error: &Error) -> bool {
         "QueueDeletedRecently",
         "ResourceContention",
         "ScalingActivityInProgress",
-    ]) || is_invalid(
-        error,
-        &["Invalid IAM Instance Profile", "AWSServiceRoleForAutoScaling", "pending delete"],
-    )
+    ]) || (error.is("AlreadyExists") && error.message.contains("pending delete"))
+        || is_invalid(
+            error,
+            &["Invalid IAM Instance Profile", "AWSServiceRoleForAutoScaling", "pending delete"],
+        )
 }
 
 /// How a call fails when it is sent again after its reply was lost, among other causes.

@@ -1,5 +1,7 @@
 //! Subnets.
 
+use std::time::Duration;
+
 use aws_sdk_ec2::types::{
     self, Filter, HostnameType, PrivateDnsNameOptionsOnLaunch as NameOptions, ResourceType,
     SubnetCidrBlockStateCode,
@@ -88,7 +90,12 @@ pub async fn update(cloud: &Cloud, found: &Found, old: &Subnet, new: &Subnet) ->
         call.set_ipv6_cidr_block(ipv6_cidr(new)?).send().await?;
     }
     if old.assign_ipv6_on_creation != new.assign_ipv6_on_creation {
-        modify().assign_ipv6_address_on_creation(flag(new.assign_ipv6_on_creation)).send().await?;
+        let call = modify().assign_ipv6_address_on_creation(flag(new.assign_ipv6_on_creation));
+        let is_associating = |error: &Error| {
+            error.is("InvalidParameterValue") && error.message.contains("IPv6 CIDR block")
+        };
+        let send = || async { Ok(call.clone().send().await?) };
+        cloud.wait_out(Duration::from_secs(180), is_associating, send).await?;
     }
     let (now, on) = (found.details.host_names, new.resource_based_naming);
     if now.from_ids != on {

@@ -1,6 +1,6 @@
 //! The OpenID Connect documents by which AWS verifies the cluster's service-account tokens.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::boot::find_keyset;
 use super::file_under;
@@ -25,9 +25,26 @@ pub fn discovery_files(model: &Model, keysets: &Keysets) -> Result<Vec<File>, Pr
     });
     let keys = find_keyset(keysets, SERVICE_ACCOUNT)?.json_web_keys();
     Ok(vec![
-        file_under(store, ".well-known/openid-configuration", format!("{configuration:#}")),
-        file_under(store, KEYS_PATH, format!("{keys:#}")),
+        file_under(store, ".well-known/openid-configuration", as_kops_writes(&configuration)),
+        file_under(store, KEYS_PATH, as_kops_writes(&keys)),
     ])
+}
+
+/// In kOps's order and with no indent, since its CLI compares bytes.
+fn as_kops_writes(value: &Value) -> String {
+    const ORDER: &str = "issuer jwks_uri authorization_endpoint response_types_supported \
+        subject_types_supported id_token_signing_alg_values_supported claims_supported \
+        keys use kty kid alg n e";
+    match value {
+        Value::Object(fields) => {
+            let line = |key| Some(format!("\"{key}\": {}", as_kops_writes(fields.get(key)?)));
+            format!("{{\n{}\n}}", Vec::from_iter(ORDER.split(' ').filter_map(line)).join(",\n"))
+        }
+        Value::Array(items) => {
+            format!("[\n{}\n]", Vec::from_iter(items.iter().map(as_kops_writes)).join(",\n"))
+        }
+        _ => value.to_string(),
+    }
 }
 
 /// Whether the issuer is the bucket's own address, so that anyone must be able to read the

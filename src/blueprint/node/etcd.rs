@@ -24,11 +24,12 @@ pub(super) fn files(model: &Model) -> Result<Vec<File>, Problem> {
         let for_member = |group| model.file(&manifest_path(etcd, group), manifest.clone());
         files.extend(member_groups(etcd).map(for_member));
 
-        let wanted = json!({ "memberCount": etcd.member.len(), "etcdVersion": etcd.version });
+        // In kOps's order, since its CLI compares bytes.
+        let (count, version) = (etcd.member.len(), json!(etcd.version));
         files.push(file_under(
             backup_store(etcd),
             "control/etcd-cluster-spec",
-            format!("{wanted:#}"),
+            format!("{{\n  \"memberCount\": {count},\n  \"etcdVersion\": {version}\n}}"),
         ));
     }
     Ok(files)

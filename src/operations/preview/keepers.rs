@@ -24,6 +24,7 @@ fn unnamed<'a>(plan: &'a ClusterPlan, updater: &UpdaterPlan) -> Option<Vec<&'a s
         .iter()
         .filter(|(_, planned)| !matches!(planned, Planned::Removed))
         .map(|(name, _)| name.as_str())
+        .filter(|name| updater.options.rolling_update.as_ref().is_none_or(|roll| roll.covers(name)))
         .collect();
     let plain = |text: &str| text.replace('_', "-").to_lowercase();
     let (named, unnamed): (Vec<_>, Vec<_>) = groups

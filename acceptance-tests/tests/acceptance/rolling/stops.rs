@@ -51,6 +51,22 @@ fn a_replacement_that_never_joins_stops_the_roll_at_one_until_it_is_mended() -> 
 }
 
 #[test]
+fn a_broken_outdated_node_does_not_block_the_roll_that_mends_it() -> Result<()> {
+    let sandbox = Sandbox::with_nodes()?;
+    let mut cluster = Cluster::built(&sandbox, json!({"roll": {"validation_timeout": "24s"}}))?;
+    let old = cluster.instances("web")?;
+    let broken = old.last().context("no instance")?;
+    sandbox.nodes(CLUSTER).set_ready(broken, false)?;
+
+    let larger = json!({"web": {"machine_type": "t3.large"}});
+    let events = cluster.events_of(|cluster| cluster.set("groups", larger)?.apply())?;
+
+    assert_eq!(&departures(&events)[0].node, broken);
+    assert!(cluster.instances("web")?.is_disjoint(&old));
+    Ok(())
+}
+
+#[test]
 fn no_control_plane_node_goes_while_another_is_unhealthy_or_it_still_takes_traffic() -> Result<()> {
     let sandbox = Sandbox::with_nodes()?;
     let mut cluster = Cluster::built(&sandbox, json!({"control_planes": 3}))?;
