@@ -43,7 +43,8 @@ impl Keys {
 
     /// All keysets, with new ones for those that are missing. Nothing is stored.
     pub async fn completed(&self) -> Result<Keysets> {
-        let new = try_join_all(self.missing_keysets.iter().cloned().map(|name| async {
+        let new = try_join_all(self.missing_keysets.iter().map(|name| async {
+            let name = name.clone();
             let made = tokio::task::spawn_blocking(|| {
                 Keyset::generate(&name, Timestamp::now()).map(|keyset| (name, keyset))
             });

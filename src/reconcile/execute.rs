@@ -13,6 +13,7 @@ use crate::resources::Resource;
 
 /// One change, with all that is needed to make it.
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "each is made once and handed over")]
 pub enum Job {
     /// Create or update, so that the resource is as wanted.
     Ensure {

@@ -23,8 +23,8 @@ pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
             .attachments()
             .iter()
             .any(|attachment| attachment.delete_on_termination() == Some(true));
-        !matches!(volume.state(), Some(VolumeState::Deleting | VolumeState::Deleted))
-            && !(goes_with_instance && scope.depth == Depth::Everything)
+        let is_going = matches!(volume.state(), Some(VolumeState::Deleting | VolumeState::Deleted));
+        !(is_going || (goes_with_instance && scope.depth == Depth::Everything))
     };
     Ok(volumes.iter().filter(stays).map(|volume| read(scope.cloud, volume)).collect())
 }
