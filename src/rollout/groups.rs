@@ -82,10 +82,10 @@ fn count(amount: &IntOrString, of_percent: impl Fn(usize) -> usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::spec::SpecValue;
 
     fn pace(role: Role, surge: Option<&str>, unavailable: Option<&str>) -> (usize, usize) {
-        let amount = |text: &str| IntOrString::from_json(&text.into()).unwrap();
+        let amount =
+            |text: &str| text.parse().map_or(IntOrString::String(text.into()), IntOrString::Int);
         let settings = RollingUpdate {
             max_surge: surge.map(amount),
             max_unavailable: unavailable.map(amount),

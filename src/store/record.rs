@@ -76,9 +76,9 @@ mod tests {
     #[test]
     fn format_1_opens_whole_and_a_later_one_is_refused() {
         let location = Location::parse("s3://state/record.json").unwrap();
-        let text = r#"{"format": 1, "unfinished": true, "forced": ["i-2"],
+        let text = r#"{"format": 1, "unfinished": true, "forced": ["i-2"], "outgoing": "1.30.8",
             "upgrade": {"from": "1.33.4", "instances": ["i-1"]},
-            "ledger": {"tags": {"VPC a": ["team"]}, "attachments": {}, "routes": []},
+            "ledger": {"tags": {"VPC a": ["team"]}, "attachments": {"web": ["lb"]}, "untagged": ["r"]},
             "pins": {"generation": "g", "kopsVersion": "1.36.2", "defaultImages": {"web t4g.large 1.34": "own"}, "digests": {"https://a/b": "ff"},
                 "images": {"own": {"id": "ami-1", "name": "own", "architecture": "arm64", "rootDeviceName": "/dev/sda1"}}}}"#;
         let written = Record::parse(&location, text).unwrap().to_json();
