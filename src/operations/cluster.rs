@@ -56,13 +56,11 @@ impl Operations {
             tokio::try_join!(self.checked_cluster(wanted, previous, false), self.prepare_writes())?;
         self.0.intents.note_write(cluster.name());
         // The spec goes first: of two runs that race, only the one that wins it writes the rest.
-        if store.cluster().await?.as_ref() != Some(&cluster) {
-            store
-                .swap(
-                    &store.layout.config(),
-                    Some(&yaml::write(&v1alpha2::write_cluster(&cluster))),
-                )
-                .await?;
+        let (stored, document) = (store.cluster().await?, v1alpha2::write_cluster(&cluster));
+        if stored.as_ref() != Some(&cluster)
+            && !store.write_spec(&store.layout.config(), &document, stored.is_none()).await?
+        {
+            return Box::pin(self.write_cluster(wanted, previous)).await;
         }
         let extra_objects = async {
             let had = previous.is_some_and(|previous| !previous.extra_objects.is_empty());

@@ -15,31 +15,43 @@ impl Operations {
         options: &DestroyOptions,
         stop: &CancellationToken,
     ) -> Result<()> {
-        let work = |stop: CancellationToken| async move {
-            let Some((store, cluster)) = self.stored(name).await? else { return Ok(()) };
-            let session = self.backend().await?.0.session(region_of(&cluster)?);
-            let wait = match options.count {
-                0 => options.wait,
-                count => options.wait.min(options.interval.saturating_mul(count)),
-            };
-            let destroy = Destroy {
-                dns: dns_scope(&cluster),
-                timeout: wait,
-                poll_interval: options.interval,
-            };
-            let cloud = Cloud::new(&session, name, stop);
-            cloud.destroy(&destroy).await.map_err(|failures| {
-                Error::failed(
-                    "Cannot destroy the cluster",
-                    format!("{failures}\n\nThe state store was kept. Destroy again to go on."),
-                )
-            })?;
-            let buckets = self.backend().await?.1;
-            // Listed only now, when no etcd is left to write a backup.
-            buckets.delete_all(&self.objects_of(&store, &cluster, options).await?).await?;
-            Ok(store.folder.delete(&store.layout.config()).await?)
+        let store = self.store(name).await?;
+        let lease = self.lease(name, UpdateOptions::default().lock_timeout, stop).await?;
+        let outcome = match lease.guard(Box::pin(self.clear(name, options, stop))).await? {
+            Ok(()) => lease.release_deleting(store.layout.config()).await.map_err(Error::from),
+            failure => {
+                lease.release().await;
+                failure
+            }
         };
-        self.exclusively(name, UpdateOptions::default().lock_timeout, stop, work).await
+        // A replacement is created by this same process.
+        store.folder.list_again();
+        outcome
+    }
+
+    async fn clear(
+        &self,
+        name: &str,
+        options: &DestroyOptions,
+        stop: &CancellationToken,
+    ) -> Result<()> {
+        let Some((store, cluster)) = self.stored(name).await? else { return Ok(()) };
+        let (connection, buckets) = self.backend().await?;
+        let wait = match options.count {
+            0 => options.wait,
+            count => options.wait.min(options.interval.saturating_mul(count)),
+        };
+        let destroy =
+            Destroy { dns: dns_scope(&cluster), timeout: wait, poll_interval: options.interval };
+        let cloud = Cloud::new(&connection.session(region_of(&cluster)?), name, stop.clone());
+        cloud.destroy(&destroy).await.map_err(|failures| {
+            Error::failed(
+                "Cannot destroy the cluster",
+                format!("{failures}\n\nThe state store was kept. Destroy again to go on."),
+            )
+        })?;
+        // Listed only now, when no etcd is left to write a backup.
+        Ok(buckets.delete_all(&self.objects_of(&store, &cluster, options).await?).await?)
     }
 
     /// All but the spec and the lease, which go last.

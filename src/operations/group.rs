@@ -10,7 +10,6 @@ use crate::blueprint::node::check_user_data;
 use crate::spec::queries::CLUSTER_LABEL;
 use crate::spec::{Cluster, InstanceGroup, v1alpha2, validate};
 use crate::store::ClusterStore;
-use crate::yaml;
 
 impl Operations {
     /// Checks a planned group, and writes nothing. Where the cluster's plan is not known, the
@@ -79,7 +78,12 @@ impl Operations {
             );
             metadata.labels.insert(CLUSTER_LABEL.to_owned(), cluster.to_owned());
             let group = InstanceGroup { metadata, spec: wanted.spec.clone() };
-            store.swap(&location, Some(&yaml::write(&v1alpha2::write_group(&group)))).await?;
+            if !store
+                .write_spec(&location, &v1alpha2::write_group(&group), stored.is_none())
+                .await?
+            {
+                return Box::pin(self.write_group(cluster, wanted, previous)).await;
+            }
         }
         Ok(())
     }

@@ -41,9 +41,9 @@ impl Operations {
     ) -> Result<Report> {
         let progress = &Progress::open(name, options.log_file.as_deref())
             .map_err(|error| Problem::at("log_file", format!("cannot be opened: {error}")))?;
-        let outcome = self.exclusively(name, options.lock_timeout, stop, |stop| async move {
+        let work = Box::pin(async {
             progress.step("reading AWS and the state store");
-            let look = || self.survey_stored(name, options.apply.as_ref(), Depth::Leftovers, &stop);
+            let look = || self.survey_stored(name, options.apply.as_ref(), Depth::Leftovers, stop);
             let mut survey = look().await?;
             if let (Some(zone), Some(_)) = (cloud::zone_to_create(&survey.model), &options.apply) {
                 progress.step(format_args!("create the private zone {zone}"));
@@ -54,7 +54,7 @@ impl Operations {
                 survey,
                 options,
                 progress,
-                stop: &stop,
+                stop,
                 machines: Vec::new(),
                 addon_manifests: Vec::new(),
                 warnings: Vec::new(),
@@ -62,7 +62,7 @@ impl Operations {
             .finish()
             .await
         });
-        let outcome = outcome.await;
+        let outcome = self.exclusively(name, options.lock_timeout, stop, work).await;
         match &outcome {
             Ok(_) => progress.step("done"),
             Err(error) => {
@@ -94,30 +94,34 @@ impl Operations {
             .await?)
     }
 
-    /// Does `work` as the cluster's only writer, on a fresh listing of its store.
-    pub(super) async fn exclusively<T, Work: Future<Output = Result<T>>>(
+    /// Does `work` as the cluster's only writer.
+    async fn exclusively<T>(
         &self,
         name: &str,
         patience: Duration,
         stop: &CancellationToken,
-        work: impl FnOnce(CancellationToken) -> Work,
+        work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         let turns =
             self.0.turns.get(name.to_owned(), async { Ok::<_, Error>(Default::default()) }).await?;
         let _turn = turns.lock().await;
+        let lease = self.lease(name, patience, stop).await?;
+        let outcome = lease.guard(work).await;
+        lease.release().await;
+        outcome?
+    }
+
+    /// Takes the lease, and forgets what the store held before.
+    pub(super) async fn lease(
+        &self,
+        name: &str,
+        patience: Duration,
+        stop: &CancellationToken,
+    ) -> Result<Lease> {
         let (store, (_, buckets)) = (self.store(name).await?, self.backend().await?);
         let lease = Lease::take(&buckets, &store.layout.lease(), patience, stop).await?;
         store.folder.list_again();
-        let outcome = work(lease.stop().clone()).await;
-        match (lease.release().await, outcome) {
-            (false, Err(_)) => Err(Error::failed(
-                "Lost the lease on the cluster",
-                format!(
-                    "The lease on {name} could not be renewed, so this run stopped writing. Apply again to go on."
-                ),
-            )),
-            (_, outcome) => outcome,
-        }
+        Ok(lease)
     }
 }
 

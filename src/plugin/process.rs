@@ -23,7 +23,7 @@ const MAGIC_COOKIE: &str = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d
 const MAX_MESSAGE_BYTES: usize = 256 << 20;
 const HANDSHAKES_AT_ONCE: usize = 16;
 /// Unoptimised builds poll large futures with large frames.
-const STACK_BYTES: usize = 16 << 20;
+const STACK_BYTES: usize = 32 << 20;
 
 /// Serves Terraform until it asks the plugin to exit.
 pub fn serve(provider: Provider) -> Result<(), Box<dyn Error>> {

@@ -63,6 +63,27 @@ impl ClusterStore {
         self.folder.write(location, text.as_bytes(), condition).await
     }
 
+    /// Replaces a spec by [`Self::swap`], or creates it. Gives `false` if another run created it
+    /// first: the caller then reads what that run wrote, and decides again.
+    pub async fn write_spec(
+        &self,
+        location: &Location,
+        spec: &Value,
+        is_new: bool,
+    ) -> Result<bool> {
+        let text = yaml::write(spec);
+        if !is_new {
+            return self.swap(location, Some(&text)).await.map(|()| true);
+        }
+        match self.create(location, &text).await {
+            Err(Error::Changed(_)) => {
+                self.folder.list_again();
+                Ok(false)
+            }
+            outcome => outcome.map(|()| true),
+        }
+    }
+
     pub async fn cluster(&self) -> Result<Option<Cluster>> {
         let read = |text: &str| v1alpha2::read_cluster(&yaml::parse(text)?);
         let Some(mut cluster) = self.parsed(&self.layout.config(), read).await? else {

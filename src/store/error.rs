@@ -27,6 +27,10 @@ pub enum Error {
     Held(String),
     #[error("stopped while waiting for another run on this cluster: {0}")]
     StoppedWaiting(String),
+    #[error(
+        "the lease {0} could not be renewed, so this run stopped writing. Run it again to go on."
+    )]
+    LostLease(Location),
 }
 
 impl Error {

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_util::sync::CancellationToken;
 
 use super::{Buckets, Condition, Error, Location, Result};
@@ -16,12 +16,15 @@ const RENEW_EVERY: Duration = Duration::from_secs(4);
 /// A holder that has not renewed for this long stops, well before anyone takes over.
 const GOOD_FOR: Duration = Duration::from_secs(16);
 const TAKE_OVER_AFTER: Duration = Duration::from_secs(24);
+/// A renewal with no reply is sent again, so that one stalled connection does not end a run.
+const REPLY_WITHIN: Duration = Duration::from_secs(5);
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 pub struct Lease {
-    stop: CancellationToken,
+    location: Location,
+    lost: CancellationToken,
     done: CancellationToken,
-    keeper: JoinHandle<bool>,
+    keeper: JoinHandle<Holder>,
 }
 
 struct Holder {
@@ -30,6 +33,8 @@ struct Holder {
     who: String,
     nonce: u64,
     renewals: u64,
+    etag: Option<String>,
+    renewed: Instant,
 }
 
 impl Lease {
@@ -46,19 +51,19 @@ impl Lease {
             who: this_run(),
             nonce: fastrand::u64(..),
             renewals: 0,
+            etag: None,
+            renewed: Instant::now(),
         };
         let began = Instant::now();
-        let mut stale = None;
         let mut seen: Option<(String, Instant)> = None;
         loop {
-            let asked = Instant::now();
-            match holder.write(Condition::still(stale.take().as_deref())).await {
-                Ok(etag) => {
-                    let (stop, done) = (stop.child_token(), CancellationToken::new());
-                    let keeper = tokio::spawn(holder.keep(etag, asked, stop.clone(), done.clone()));
-                    return Ok(Self { stop, done, keeper });
+            match holder.write().await {
+                Ok(()) => {
+                    let (lost, done) = (CancellationToken::new(), CancellationToken::new());
+                    let keeper = tokio::spawn(holder.keep(lost.clone(), done.clone()));
+                    return Ok(Self { location: location.clone(), lost, done, keeper });
                 }
-                Err(Error::Changed(_)) => {}
+                Err(Error::Changed(_)) => holder.etag = None,
                 Err(error) => return Err(error),
             }
             while let Some(found) = buckets.get(location).await? {
@@ -68,7 +73,7 @@ impl Lease {
                     Some((etag, since)) if *etag == found.etag => {
                         if since.elapsed() >= TAKE_OVER_AFTER {
                             tracing::info!("taking over from {other}, which has died");
-                            stale = Some(found.etag);
+                            holder.etag = Some(found.etag);
                             break;
                         }
                     }
@@ -85,15 +90,35 @@ impl Lease {
         }
     }
 
-    /// Cancelled when the run is asked to stop, or the lease is lost.
-    pub fn stop(&self) -> &CancellationToken {
-        &self.stop
+    /// Drops `work` the moment that the lease is lost, so that not even a retry is sent after that.
+    pub async fn guard<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        tokio::select! {
+            biased;
+            () = self.lost.cancelled() => Err(Error::LostLease(self.location.clone())),
+            outcome = work => Ok(outcome),
+        }
     }
 
-    /// Says whether the lease was held to the end.
-    pub async fn release(mut self) -> bool {
+    /// A lease that cannot be removed lapses by itself.
+    pub async fn release(self) {
+        if let Ok(Holder { buckets, location, etag, renewed, .. }) = self.stop_renewing().await {
+            let _ =
+                timeout_at(renewed + GOOD_FOR, buckets.delete(&location, etag.as_deref())).await;
+        }
+    }
+
+    /// Deletes `last` and the lease in one call, so that no kill leaves the lease behind alone.
+    pub async fn release_deleting(self, last: Location) -> Result<()> {
+        let Holder { buckets, location, renewed, .. } = self.stop_renewing().await?;
+        let both = [last, location.clone()];
+        let deleted = timeout_at(renewed + TAKE_OVER_AFTER, buckets.delete_all(&both)).await;
+        deleted.unwrap_or(Err(Error::LostLease(location)))
+    }
+
+    async fn stop_renewing(mut self) -> Result<Holder> {
         self.done.cancel();
-        (&mut self.keeper).await.unwrap_or(false)
+        let holder = (&mut self.keeper).await.ok().filter(|_| !self.lost.is_cancelled());
+        holder.ok_or_else(|| Error::LostLease(self.location.clone()))
     }
 }
 
@@ -104,37 +129,46 @@ impl Drop for Lease {
 }
 
 impl Holder {
-    /// No two writes have the same content, so no two have the same ETag.
-    async fn write(&mut self, condition: Condition<'_>) -> Result<String> {
-        self.renewals += 1;
+    /// Each renewal has content, and so an ETag, of its own. One that is sent again has the same,
+    /// and so succeeds although the first try did.
+    async fn write(&mut self) -> Result<()> {
+        let asked = Instant::now();
         let content = json!({"holder": self.who, "nonce": self.nonce, "renewals": self.renewals});
-        self.buckets.put(&self.location, content.to_string().as_bytes(), condition).await
+        let condition = Condition::still(self.etag.as_deref());
+        let etag =
+            self.buckets.put(&self.location, content.to_string().as_bytes(), condition).await?;
+        (self.etag, self.renewed, self.renewals) = (Some(etag), asked, self.renewals + 1);
+        Ok(())
     }
 
-    async fn keep(
-        mut self,
-        mut etag: String,
-        mut renewed: Instant,
-        stop: CancellationToken,
-        done: CancellationToken,
-    ) -> bool {
+    async fn keep(mut self, lost: CancellationToken, done: CancellationToken) -> Self {
         while done.run_until_cancelled(sleep(RENEW_EVERY)).await.is_some() {
-            let asked = Instant::now();
-            match timeout_at(renewed + GOOD_FOR, self.write(Condition::Version(&etag))).await {
-                Ok(Ok(new)) => (etag, renewed) = (new, asked),
+            if timeout_at(self.renewed + GOOD_FOR, self.renew()).await != Ok(true) {
+                lost.cancel();
+                break;
+            }
+        }
+        self
+    }
+
+    /// Tries until it succeeds, or finds that the lease is another's.
+    async fn renew(&mut self) -> bool {
+        let first_asked = Instant::now();
+        loop {
+            match timeout(REPLY_WITHIN, self.write()).await {
+                Ok(Ok(())) => {
+                    // It may be the first try that took effect, and that a waiter counts from.
+                    self.renewed = first_asked;
+                    return true;
+                }
                 Ok(Err(error @ Error::Call(..))) => {
                     tracing::warn!("cannot renew the lease: {error}")
                 }
-                _ => {
-                    stop.cancel();
-                    return false;
-                }
+                Ok(Err(_)) => return false,
+                Err(_) => tracing::warn!("cannot renew the lease: S3 does not answer"),
             }
+            sleep(LOOK_EVERY).await;
         }
-        // A lease that is not removed lapses by itself.
-        let _ =
-            timeout_at(renewed + GOOD_FOR, self.buckets.delete(&self.location, Some(&etag))).await;
-        true
     }
 }
 

@@ -11,6 +11,8 @@ use crate::problem::{Path, Problem, Step};
 
 const MAX_MEBIBYTES: usize = 16;
 const MAX_DEPTH: usize = 100;
+/// A value takes two bytes to write, and hundreds to hold.
+const MAX_VALUES: usize = 500_000;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum RepeatedKeys {
@@ -93,6 +95,7 @@ pub fn documents(text: &str, repeated_keys: RepeatedKeys) -> Result<Vec<Node>, P
         repeated_keys,
         anchors: BTreeMap::new(),
         copied_bytes: 0,
+        values: 0,
     };
     let mut documents = Vec::new();
     while let Some(node) = reader.node(0)? {
@@ -108,6 +111,7 @@ struct Reader<'a> {
     repeated_keys: RepeatedKeys,
     anchors: BTreeMap<usize, Node>,
     copied_bytes: usize,
+    values: usize,
 }
 
 impl Reader<'_> {
@@ -134,6 +138,12 @@ impl Reader<'_> {
                 }
                 _ => continue,
             };
+            self.values += 1;
+            if self.values > MAX_VALUES {
+                return Err(Problem::new(format!(
+                    "has more than the limit of {MAX_VALUES} keys and values, at line {line}"
+                )));
+            }
             let node = Node { line, content };
             if let Some(id) = event.anchor_id() {
                 self.count_copy(&node, 0, line)?;

@@ -320,11 +320,13 @@ async fn update_attachments(
 
 /// Terminates its instances, and ends when they have gone.
 pub async fn delete(cloud: &Cloud, name: &str) -> Result<()> {
-    let call =
-        cloud.session.autoscaling().delete_auto_scaling_group().auto_scaling_group_name(name);
-    call.force_delete(true).send().await?;
-    match describe(cloud, Some(vec![name.to_owned()])).await?.is_empty() {
-        true => Ok(()),
-        false => Err(codes::pending("its instances are still shutting down")),
+    let Some(group) = describe(cloud, Some(vec![name.to_owned()])).await?.pop() else {
+        return Ok(());
+    };
+    if non_empty(group.status()).is_none() {
+        let call =
+            cloud.session.autoscaling().delete_auto_scaling_group().auto_scaling_group_name(name);
+        call.force_delete(true).send().await?;
     }
+    Err(codes::pending("its instances are still shutting down"))
 }
