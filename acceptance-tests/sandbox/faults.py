@@ -51,6 +51,8 @@ class Fault:
     calls: str
     writes_only: bool
     mentioning: str
+    sparing: str | None
+    spares_repeats: bool
     skip: int
     times: int | None
     share: float
@@ -58,12 +60,18 @@ class Fault:
 
     def __post_init__(self) -> None:
         self._random = random.Random(self.seed)
+        self._struck: set[tuple[str, str]] = set()
 
     def strikes(self, call: Call) -> bool:
         if not fnmatchcase(call.name, self.calls) or (self.writes_only and not call.write):
             return False
-        if self.mentioning not in text_of(call.params):
+        text = text_of(call.params)
+        if self.mentioning not in text or (self.sparing and self.sparing in text):
             return False
+        if self.spares_repeats:
+            self._struck ^= {(call.name, text)}
+            if (call.name, text) not in self._struck:
+                return False
         if self.skip:
             self.skip -= 1
             return False

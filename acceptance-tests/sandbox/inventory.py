@@ -124,7 +124,10 @@ def balancer_items(account: Account, region: str) -> Iterator[Item]:
 
 def other_regional_items(account: Account, region: str) -> Iterator[Item]:
     for group in autoscaling.groups_in(account, region):
-        yield "auto-scaling-group", "", group.name, group.describe() | {"Hooks": group.hooks}
+        item = group.describe() | {"Hooks": group.hooks}
+        # As a list, it is sorted by name and not by random id.
+        item["VPCZoneIdentifier"] = item["VPCZoneIdentifier"].split(",")
+        yield "auto-scaling-group", "", group.name, item
     for url in account.ask("sqs:ListQueues", region).get("QueueUrls", []):
         item = account.ask("sqs:GetQueueAttributes", region, QueueUrl=url, AttributeNames=["All"])
         tags = account.ask("sqs:ListQueueTags", region, QueueUrl=url)

@@ -27,6 +27,8 @@ pub struct Fault {
     calls: String,
     writes_only: bool,
     mentioning: String,
+    sparing: Option<String>,
+    spares_repeats: bool,
     skip: usize,
     times: Option<usize>,
     share: f64,
@@ -40,6 +42,8 @@ impl Fault {
             calls: "*".into(),
             writes_only: false,
             mentioning: String::new(),
+            sparing: None,
+            spares_repeats: false,
             skip: 0,
             times: None,
             share: 1.0,
@@ -59,6 +63,16 @@ impl Fault {
     /// Only calls with this text in their parameters.
     pub fn mentioning(self, text: &str) -> Self {
         Self { mentioning: text.into(), ..self }
+    }
+
+    /// Only calls without this text in their parameters.
+    pub fn sparing(self, text: &str) -> Self {
+        Self { sparing: Some(text.into()), ..self }
+    }
+
+    /// Lets a call through when it is sent again.
+    pub fn first_tries(self) -> Self {
+        Self { spares_repeats: true, ..self }
     }
 
     /// Lets this many matching calls through first.

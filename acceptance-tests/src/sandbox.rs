@@ -134,6 +134,10 @@ impl Sandbox {
         self.aws("s3:PutObject", json!({ "Bucket": bucket, "Key": key, "Body": text })).map(drop)
     }
 
+    pub fn delete_object(&self, bucket: &str, key: &str) -> Result<()> {
+        self.aws("s3:DeleteObject", json!({ "Bucket": bucket, "Key": key })).map(drop)
+    }
+
     /// Creates a bucket. Only a `public` one takes ACLs, as an OIDC discovery store needs.
     pub fn seed_bucket(&self, name: &str, region: &str, public: bool) -> Result<()> {
         self.connection

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -80,6 +81,17 @@ impl Workspace {
     pub fn act_as(&mut self, sandbox: &Sandbox, principal: Principal) -> Result<()> {
         self.environment.extend(sandbox.environment(principal)?);
         Ok(())
+    }
+
+    /// Makes any allocation fail that takes the provider past this much memory.
+    pub fn cap_provider_memory(&self, mebibytes: usize) -> Result<()> {
+        let path = self.root.path().join("plugins/terraform-provider-kops");
+        fs::remove_file(&path)?;
+        let (kibibytes, provider) = (mebibytes << 10, provider_binary()?);
+        // Stacks count too, so there must not be one for each core.
+        let start = format!("TOKIO_WORKER_THREADS=2 exec {provider:?}");
+        fs::write(&path, format!("#!/bin/sh\nulimit -d {kibibytes} && {start}\n"))?;
+        Ok(fs::set_permissions(path, fs::Permissions::from_mode(0o755))?)
     }
 
     pub fn set_env(&mut self, name: &str, value: &str) {

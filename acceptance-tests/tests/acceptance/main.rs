@@ -5,6 +5,7 @@ mod boot_script;
 mod credentials;
 mod distribution;
 mod examples;
+mod guarantees;
 mod instance_metadata;
 mod mistakes;
 mod module;
