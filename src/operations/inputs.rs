@@ -137,5 +137,6 @@ impl ApplyOptions {
     pub fn lifecycles(&self) -> Result<Lifecycles, Problem> {
         let overrides = self.lifecycle_overrides.iter();
         Lifecycles::parse(overrides.map(|(task, value)| (task.as_str(), value.as_str())))
+            .map_err(|problem| problem.under("lifecycle_overrides").under("apply"))
     }
 }
