@@ -29,7 +29,7 @@ fn a_cluster_goes_from_1_29_to_1_32_a_minor_at_a_time() -> Result<()> {
     for (version, kops) in [("1.30.14", "1.31.0"), ("1.31.14", "1.36.2"), ("1.32.13", "1.36.2")] {
         let before = sandbox.nodes("xyz").history()?.len();
         workspace.write_manifest(&manifest(version), QUICK_ROLL)?;
-        assert!(workspace.apply()?.says("Changes to xyz"), "{version} has no preview");
+        assert!(workspace.apply()?.says("What apply will do to xyz"), "{version} has no preview");
 
         let events = sandbox.nodes("xyz").history()?.split_off(before);
         let joins = events.iter().filter(|event| event.event == "joined");
