@@ -57,8 +57,9 @@ fn hostile_text_arrives_as_it_was_written() -> Result<()> {
     assert!(holds(&inventory[&format!("auto-scaling-group {name}")], ONE_LINE));
     let policy = json!({ "RoleName": name, "PolicyName": format!("additional.{name}") });
     let policy = sandbox.aws("iam:GetRolePolicy", policy)?;
+    let document = policy["PolicyDocument"].as_str().context("no policy")?;
     let policy: Value =
-        serde_json::from_str(policy["PolicyDocument"].as_str().context("no policy")?)?;
+        serde_json::from_str(&percent_encoding::percent_decode_str(document).decode_utf8()?)?;
     assert_eq!(policy["Statement"][0]["Condition"], statement["Condition"]);
 
     let latest = json!({ "LaunchTemplateName": name, "Versions": ["$Latest"] });
@@ -71,7 +72,10 @@ fn hostile_text_arrives_as_it_was_written() -> Result<()> {
 
     let label = format!("nodeLabels: {}\n  hooks:", json!({ "note": ONE_LINE }));
     workspace.edit("cluster.yaml", "hooks:", &label)?;
-    workspace.plan_fails(&["note"]).map(drop)
+    workspace.apply()?;
+    let config = &sandbox.store(SMALL)?["igconfig/node/nodes/nodeupconfig.yaml"];
+    assert_eq!(read_independently(config)?["KubeletConfig"]["nodeLabels"]["note"], ONE_LINE);
+    Ok(())
 }
 
 #[test]
