@@ -124,7 +124,7 @@ def balancer_items(account: Account, region: str) -> Iterator[Item]:
 
 def other_regional_items(account: Account, region: str) -> Iterator[Item]:
     for group in autoscaling.groups_in(account, region):
-        item = group.describe() | {"Hooks": group.hooks}
+        item: dict[str, Any] = {**group.describe(), "Hooks": group.hooks}
         # As a list, it is sorted by name and not by random id.
         item["VPCZoneIdentifier"] = item["VPCZoneIdentifier"].split(",")
         yield "auto-scaling-group", "", group.name, item
