@@ -21,6 +21,18 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         cell.get_or_try_init(|| work).await.cloned()
     }
 
+    pub fn is_known(&self, key: &K) -> bool {
+        self.cells().get(key).is_some_and(|cell| cell.initialized())
+    }
+
+    pub fn get_or_default(&self, key: K) -> V
+    where
+        V: Default,
+    {
+        let new = || Arc::new(OnceCell::new_with(Some(V::default())));
+        self.cells().entry(key).or_insert_with(new).get().cloned().unwrap_or_default()
+    }
+
     pub fn set(&self, key: K, value: V) {
         self.cells().insert(key, Arc::new(OnceCell::new_with(Some(value))));
     }

@@ -1,15 +1,17 @@
 """One AWS account: the way each call takes, and what AWS does in the background."""
 
+import bisect
 import copy
 import re
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from . import limits, paging
 from .call import HOME_REGION, OUTSIDER, AwsError, Call, Json
+from .crowd import Crowd
 from .emulator import moto, text_of
 
 Handler = Callable[["Account", Call], Json]
@@ -47,7 +49,9 @@ class Settings:
     boot_ms: int = 0
     latency_ms: int = 0
     settle_ms: int = 0
+    settle_ms_after: dict[str, int] = field(default_factory=dict)
     new_ids_lag: bool = False
+    rate_limits: bool = False
     page_size: int | None = None
     session_seconds: int | None = None
     least_privilege: bool = False
@@ -60,6 +64,8 @@ class Account:
     lock: threading.RLock = field(default_factory=threading.RLock)
     regions: set[str] = field(default_factory=set)
     started: float = field(default_factory=time.monotonic)
+    # Counts what may have given Auto Scaling something to do.
+    changes: int = 0
     _states: dict[type, Any] = field(default_factory=dict)
     _timers: list[tuple[float, Callable[[], object]]] = field(default_factory=list)
     _unsettled: set[str] = field(default_factory=set)
@@ -83,6 +89,7 @@ class Account:
     def answer(self, call: Call) -> Json:
         with self.lock:
             self.regions.add(call.region)
+            self.changes += call.write
             limits.check(call)
             self._refuse_new_ids(call)
             token = (call.name, call.params.get("ClientToken", ""))
@@ -95,14 +102,16 @@ class Account:
                 return copy.deepcopy(result)
             if call.service == "ec2":
                 result = self._delay_tags(call, result)
-            return paging.page(call, copy.deepcopy(result), self.settings.page_size)
+            result = self.state(Crowd).added_to(call, result)
+            return paging.page(call, dict(result), self.settings.page_size)
 
     def later(self, call: Call, work: Callable[[], object]) -> None:
         """Finishes a call's work in the background."""
-        if call.principal == OUTSIDER or not self.settings.settle_ms:
+        delay = self.settings.settle_ms_after.get(call.name, self.settings.settle_ms)
+        if call.principal == OUTSIDER or not delay:
             work()
         else:
-            self._timers.append((self.now() + self.settings.settle_ms / 1000, work))
+            bisect.insort(self._timers, (self.now() + delay / 1000, work), key=lambda it: it[0])
 
     def unsettle(self, call: Call, name: str) -> None:
         self._unsettled.add(name)
@@ -114,6 +123,7 @@ class Account:
     def finish_work(self, until: float) -> None:
         while self._timers and self._timers[0][0] <= until:
             self._timers.pop(0)[1]()
+            self.changes += 1
 
     def _repeat(self, call: Call, params: Json, result: Json) -> Json:
         if params != call.params:
@@ -133,7 +143,7 @@ class Account:
             given = text_of(call.params)
             for key, value in created.items():
                 if key.endswith("Id") and EC2_ID.fullmatch(value) and value not in given:
-                    self.unsettle(call, value)
+                    self.unsettle(replace(call, action="CreateTags"), value)
                     break
         if not self._unsettled or not any(c["Name"].startswith("tag") for c in call.filters):
             return result

@@ -32,6 +32,7 @@ class Control:
     def __init__(self, account: Account, tools: Path, vendor_files: Path, scratch: Path) -> None:
         account.started = time.monotonic()
         self._account = account
+        self._converged_at = -1
         self._front = Front(account)
         self._mirror = Mirror(vendor_files)
         self._simulator = Simulator(account, tools, scratch)
@@ -52,7 +53,9 @@ class Control:
     def _catch_up(self, until: float) -> None:
         with self._account.lock:
             self._account.finish_work(until)
-            autoscaling.converge(self._account)
+            if self._converged_at != self._account.changes:
+                self._converged_at = self._account.changes
+                autoscaling.converge(self._account)
 
     def configure(self, **settings: Any) -> None:
         self._account.settings = Settings(**settings)
@@ -100,6 +103,12 @@ class Control:
 
     def seed_role(self, name: str, user: str, external_id: str | None) -> str:
         return seeds.seed_role(self._account, name, user, external_id)
+
+    def seed_crowd(self, count: int) -> None:
+        seeds.seed_crowd(self._account, count)
+
+    def cpu_seconds(self) -> float:
+        return time.process_time()
 
     def replay(self, calls: list[Json]) -> None:
         replay = Replay(self._account)

@@ -4,7 +4,6 @@ import re
 import threading
 import time
 import traceback
-from dataclasses import asdict
 from urllib.parse import urlsplit
 
 from moto.core.request import Request
@@ -15,6 +14,7 @@ from .call import OUTSIDER, AwsError, Call, Json
 from .emulator import Reply
 from .faults import ERRORS, Fault, error_for
 from .loopback import Exchange, Server
+from .rates import Buckets
 from .services import s3, sts
 
 SCOPE = re.compile(r"Credential=(?P<key>\w+)/\d+/(?P<region>[^/]+)/(?P<service>[^/]+)/")
@@ -56,10 +56,13 @@ class Front:
         if call.principal == OUTSIDER:
             return self._serve(call, request, session, None, {})
 
-        entry = asdict(call) | {"write": call.write, "started": started}
+        entry = vars(call) | {"write": call.write, "started": started}
         with self.account.lock:
             self.log.append(entry)
             effect = next((fault.effect for fault in self.faults if fault.strikes(call)), None)
+            buckets, limited = self.account.state(Buckets), self.account.settings.rate_limits
+            if limited and not buckets.admit(call, self.account.now()):
+                effect = "throttle"
             held, released = self.held, self._released
         time.sleep(self.account.settings.latency_ms / 1000)
         reply = None if effect == "drop" else self._serve(call, request, session, effect, entry)

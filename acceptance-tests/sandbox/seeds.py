@@ -12,8 +12,9 @@ from moto.ec2.models import amis
 from . import paging
 from .account import Account
 from .call import HOME_REGION, Json, tag_list
+from .crowd import Crowd
 from .emulator import RESPONDERS
-from .services import network, s3, ssm, sts
+from .services import network, route53, s3, ssm, sts
 
 STATE_BUCKET = "kops-state"
 CANONICAL = "099720109477"
@@ -69,6 +70,18 @@ def seed_image(image_id: str) -> None:
     backend = network.backend(HOME_REGION)
     image: Json = {**amis.AMIS[0], "ami_id": image_id, "name": image_id}
     backend.amis[image_id] = amis.Ami(backend, **image)
+
+
+def seed_crowd(account: Account, count: int) -> None:
+    account.state(Crowd).grow(count)
+    address = {"Type": "A", "TTL": 60, "ResourceRecords": [{"Value": "192.0.2.1"}]}
+    # Half sort before any cluster's name, and half after.
+    names = [f"{'az'[number % 2]}{number}.example.com." for number in range(count)]
+    changes = [{"Action": "CREATE", "ResourceRecordSet": address | {"Name": n}} for n in names]
+    [zone] = route53.zones(account)
+    for start in range(0, count, 500):
+        batch = {"Changes": changes[start : start + 500]}
+        account.ask("route53:ChangeResourceRecordSets", HostedZoneId=zone, ChangeBatch=batch)
 
 
 def seed_role(account: Account, name: str, user: str, external_id: str | None) -> str:

@@ -22,8 +22,12 @@ pub struct Settings {
     /// How long AWS takes over what it finishes in the background: new instance profiles, NAT
     /// gateways, load balancers and tags, and the end of instances and targets.
     pub settle_ms: u64,
+    /// Takes the place of `settle_ms` after the calls that it names, such as `ec2:CreateNatGateway`.
+    pub settle_ms_after: BTreeMap<&'static str, u64>,
     /// Whether EC2 also denies knowing a new id for that long.
     pub new_ids_lag: bool,
+    /// Throttles calls beyond the rates that AWS documents for EC2, load balancers and Route 53.
+    pub rate_limits: bool,
     /// Cuts every list into pages of this size, in place of AWS's own sizes.
     pub page_size: Option<usize>,
     /// Ends role sessions after this long, whatever duration was asked for.
@@ -39,7 +43,9 @@ impl Default for Settings {
             boot_ms: 500,
             latency_ms: 0,
             settle_ms: 300,
+            settle_ms_after: BTreeMap::new(),
             new_ids_lag: false,
+            rate_limits: false,
             page_size: None,
             session_seconds: None,
             least_privilege: true,
@@ -163,6 +169,16 @@ impl Sandbox {
     ) -> Result<String> {
         let role = json!({ "name": name, "user": trusts, "external_id": external_id });
         self.connection.ask("seed_role", role)
+    }
+
+    /// Adds this many unrelated roles, instance profiles, groups, templates and DNS records.
+    pub fn seed_crowd(&self, count: usize) -> Result<()> {
+        self.connection.ask("seed_crowd", json!({ "count": count }))
+    }
+
+    /// The CPU time that this account has used.
+    pub fn cpu_seconds(&self) -> Result<f64> {
+        self.connection.ask("cpu_seconds", json!({}))
     }
 
     /// Makes another client's recorded writes again, but for those to S3. Each call has `svc`,

@@ -140,7 +140,7 @@ pub async fn wait_out<T, Call: Future<Output = Result<T>>>(
     let pauses = ExponentialBuilder::new()
         .with_min_delay(Duration::from_millis(100))
         .with_factor(1.5)
-        .with_max_delay(Duration::from_secs(3))
+        .with_max_delay(Duration::from_secs(1))
         .with_total_delay(Some(limit))
         .without_max_times()
         .with_jitter();

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use aws_sdk_autoscaling::types::{self as scaling, AutoScalingGroup};
-use aws_sdk_ec2::types::{Filter, Instance, LaunchTemplate};
+use aws_sdk_ec2::types::{Instance, LaunchTemplate};
 use futures::future::try_join_all;
 
+use super::listings::Listings;
 use super::lookups::filter;
 use super::{Result, Session};
 use crate::spec::queries::GROUP_LABEL;
@@ -47,11 +48,15 @@ pub enum State {
 
 impl Fleet {
     pub async fn read(session: &Session, cluster: &str) -> Result<Self> {
-        let (groups, instances, templates) = tokio::try_join!(
-            scaling_groups(session, cluster),
-            instances(session, cluster),
-            templates(session, cluster)
-        )?;
+        Self::from_listings(&Listings::new(session, cluster)).await
+    }
+
+    pub(super) async fn from_listings(listings: &Listings<'_>) -> Result<Self> {
+        let Listings { session, cluster, .. } = listings;
+        let (groups, instances, templates) =
+            tokio::try_join!(listings.groups(), instances(session, cluster), listings.templates())?;
+        // A group has a status only while it is being deleted.
+        let groups: Vec<_> = groups.iter().filter(|group| group.status().is_none()).collect();
         let warm_pools = try_join_all(groups.iter().map(|group| warm_pool(session, group))).await?;
         let mut alive: BTreeMap<&str, &Instance> =
             instances.iter().filter_map(|found| Some((found.instance_id()?, found))).collect();
@@ -138,31 +143,13 @@ fn current_version<'a>(
     Some((id, version))
 }
 
-fn of_cluster(cluster: &str) -> Filter {
-    filter("tag:KubernetesCluster", [cluster])
-}
-
-async fn scaling_groups(session: &Session, cluster: &str) -> Result<Vec<AutoScalingGroup>> {
-    let filter = scaling::Filter::builder().name("tag:KubernetesCluster").values(cluster).build();
-    let request =
-        session.autoscaling().describe_auto_scaling_groups().filters(filter).max_records(100);
-    let mut groups = request.into_paginator().items().send().try_collect().await?;
-    // A group has a status only while it is being deleted.
-    groups.retain(|group| group.status().is_none());
-    Ok(groups)
-}
-
 async fn instances(session: &Session, cluster: &str) -> Result<Vec<Instance>> {
     let alive = filter("instance-state-name", ["pending", "running", "stopping", "stopped"]);
-    let request = session.ec2().describe_instances().filters(of_cluster(cluster)).filters(alive);
+    let ours = filter("tag:KubernetesCluster", [cluster]);
+    let request = session.ec2().describe_instances().filters(ours).filters(alive);
     let reservations =
         request.max_results(1000).into_paginator().items().send().try_collect().await?;
     Ok(reservations.into_iter().flat_map(|found| found.instances.unwrap_or_default()).collect())
-}
-
-async fn templates(session: &Session, cluster: &str) -> Result<Vec<LaunchTemplate>> {
-    let request = session.ec2().describe_launch_templates().filters(of_cluster(cluster));
-    Ok(request.max_results(200).into_paginator().items().send().try_collect().await?)
 }
 
 async fn warm_pool(session: &Session, group: &AutoScalingGroup) -> Result<Vec<scaling::Instance>> {

@@ -6,6 +6,7 @@ pub mod fleet;
 mod hosted_zones;
 pub mod instances;
 pub mod kinds;
+mod listings;
 mod lookups;
 mod session;
 mod transport;

@@ -10,7 +10,6 @@ use aws_smithy_runtime_api::client::http::{
     SharedHttpConnector, http_client_fn,
 };
 use aws_smithy_runtime_api::client::orchestrator::HttpRequest;
-use aws_smithy_runtime_api::client::result::ConnectorError;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, sleep_until};
 
@@ -32,6 +31,10 @@ impl Limit {
     }
 }
 
+/// Second tries, and later ones, queue at the rates at which EC2 refills its buckets for reads and
+/// for writes. By backoff alone, hundreds of throttled calls would use up their tries on each other.
+const RETRIES: [Limit; 2] = [Limit::per_second(20), Limit::per_second(5)];
+
 #[derive(Debug, Clone)]
 pub struct Transport(SharedHttpConnector);
 
@@ -51,35 +54,63 @@ impl Transport {
     pub fn client(&self, limit: Limit) -> SharedHttpClient {
         let bounded = SharedHttpConnector::new(Bounded {
             inner: self.0.clone(),
-            places: Arc::new(Semaphore::new(limit.in_flight)),
-            spacing: limit.spacing,
+            all: Gate::new(limit),
+            retries: RETRIES.map(Gate::new),
         });
         http_client_fn(move |_, _| bounded.clone())
     }
 }
 
 #[derive(Debug, Clone)]
-struct Bounded {
-    inner: SharedHttpConnector,
+struct Gate {
     places: Arc<Semaphore>,
     spacing: Duration,
 }
 
+impl Gate {
+    fn new(limit: Limit) -> Self {
+        Self { places: Arc::new(Semaphore::new(limit.in_flight)), spacing: limit.spacing }
+    }
+
+    async fn pass<T>(&self, call: impl Future<Output = T>) -> T {
+        // The semaphore is never closed.
+        let place = self.places.clone().acquire_owned().await;
+        let free_at = Instant::now() + self.spacing;
+        let outcome = call.await;
+        if free_at > Instant::now() {
+            tokio::spawn(async move {
+                sleep_until(free_at).await;
+                drop(place);
+            });
+        }
+        outcome
+    }
+}
+
+#[derive(Debug, Clone)]
+struct Bounded {
+    inner: SharedHttpConnector,
+    all: Gate,
+    retries: [Gate; 2],
+}
+
 impl HttpConnector for Bounded {
     fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
-        let Self { inner, places, spacing } = self.clone();
+        let Self { inner, all, retries: [second, later] } = self.clone();
         HttpConnectorFuture::new(async move {
-            let place = places.acquire_owned().await;
-            let place = place.map_err(|closed| ConnectorError::other(closed.into(), None))?;
-            let free_at = Instant::now() + spacing;
-            let response = inner.call(request).await;
-            if free_at > Instant::now() {
-                tokio::spawn(async move {
-                    sleep_until(free_at).await;
-                    drop(place);
-                });
+            let attempt = attempt_of(&request);
+            let call = all.pass(async { inner.call(request).await });
+            match attempt {
+                None | Some(1) => call.await,
+                Some(2) => second.pass(call).await,
+                Some(_) => later.pass(call).await,
             }
-            response
         })
     }
+}
+
+/// The SDK counts them in a header: `attempt=2; max=12`.
+fn attempt_of(request: &HttpRequest) -> Option<u32> {
+    let mut parts = request.headers().get("amz-sdk-request")?.split(';');
+    parts.find_map(|part| part.trim().strip_prefix("attempt="))?.parse().ok()
 }

@@ -7,12 +7,13 @@ use tokio_util::sync::CancellationToken;
 
 use super::survey::{Specs, Survey};
 use super::{Error, Operations, Result, Status, UpdateOptions};
-use crate::aws::kinds::Depth;
+use crate::aws::kinds::Cloud;
 use crate::blueprint::cloud;
+use crate::model::Model;
 use crate::pki::{CLUSTER_CA, Keyset};
 use crate::problem::Problem;
 use crate::progress::Progress;
-use crate::rollout::{Access, Api, Done, Rollout};
+use crate::rollout::{Access, Api, Done, Group, Rollout};
 use crate::spec::Cluster;
 
 const ADMIN: &str = "kubecfg-terraform";
@@ -29,15 +30,24 @@ impl Operations {
         if store.completed_cluster().await?.is_none() {
             return unusable(true, "no updater has built the cluster yet");
         }
-        let survey = match self.survey_as_built(cluster).await {
-            Ok(survey) => survey,
+        let (model, server) = match self.as_built(cluster).await {
+            Ok(built) => built,
             Err(error) => return unusable(true, &error.into_message().detail),
         };
         let options =
             UpdateOptions { api_server: api_server.map(str::to_owned), ..UpdateOptions::default() };
-        let (api, progress, stop) =
-            (survey.api(&options)?, Progress::default(), CancellationToken::new());
-        let checkup = survey.rollout(&api, &progress, &stop).checkup().await?;
+        let authority = store.keyset(CLUSTER_CA).await?;
+        let groups: Vec<_> = model.groups.iter().map(|group| Group::of(&model, group)).collect();
+        let rollout = Rollout {
+            cluster,
+            groups: &groups,
+            session: &self.backend().await?.0.session(&model.facts.region),
+            api: &api(&model.cluster, authority, server, &options)?,
+            progress: &Progress::default(),
+            stop: &CancellationToken::new(),
+            done: Done::default(),
+        };
+        let checkup = rollout.checkup().await?;
         Ok(Status {
             exists: true,
             is_valid: checkup.failures.is_empty(),
@@ -57,48 +67,45 @@ impl Operations {
                 &cluster.api_internal_name(),
                 cluster.uses_load_balancer_for_internal_api(),
             ),
-            (false, Some(_)) => self.survey_as_built(name).await?.api_endpoint(),
+            (false, Some(_)) => self.as_built(name).await?.1,
             (false, None) => server_at(&cluster, &public_name(&cluster), false),
         };
         Ok(issue(&authority, server, cluster.api_internal_name(), lifetime)?)
     }
 
-    async fn survey_as_built(&self, name: &str) -> Result<Survey> {
+    /// The cluster's model, and the address of its API.
+    async fn as_built(&self, name: &str) -> Result<(Model, String)> {
         let (store, cluster) = self.existing(name).await?;
         let mut specs = Specs::read(&store, cluster).await?;
         // A destroy that failed has left all groups recorded as removed.
         if specs.groups.is_empty() {
             specs.groups = std::mem::take(&mut specs.removed);
         }
-        self.survey(store, specs, None, Depth::Wanted, &CancellationToken::new()).await
+        let pins = store.record().await?.pins;
+        let model = self.pinned_model(&specs.definition, &specs.groups, &pins, None).await?;
+        let link = cloud::api_load_balancer(&model);
+        let mut resources = cloud::infrastructure(&model)?.into_iter();
+        let host = match resources.find(|resource| Some(resource.reference()) == link) {
+            Some(balancer) => {
+                let session = self.backend().await?.0.session(&model.facts.region);
+                Cloud::new(&session, name, CancellationToken::new()).dns_name(&balancer).await?
+            }
+            None => None,
+        };
+        let server = endpoint(&model.cluster, host.as_deref());
+        Ok((model, server))
     }
 }
 
 impl Survey {
-    /// The load balancer's own name is preferred, since it works before any DNS record does.
     pub fn api_endpoint(&self) -> String {
         let balancer = cloud::api_load_balancer(&self.model);
-        let host = balancer.as_ref().and_then(|balancer| self.world.dns_name(balancer));
-        let cluster = &self.model.cluster;
-        server_at(cluster, &host.map_or_else(|| public_name(cluster), str::to_owned), true)
+        endpoint(&self.model.cluster, balancer.as_ref().and_then(|link| self.world.dns_name(link)))
     }
 
     pub fn api(&self, options: &UpdateOptions) -> Result<Api> {
-        let cluster = &self.model.cluster;
-        let authority =
-            self.keys.keysets.get(CLUSTER_CA).cloned().ok_or_else(|| not_built(cluster.name()))?;
-        let server = match &options.api_server {
-            Some(given) if given.contains("://") => given.clone(),
-            Some(given) => format!("https://{given}"),
-            None => self.api_endpoint(),
-        };
-        let (address, name, lifetime) =
-            (server.clone(), cluster.api_internal_name(), options.admin_lifetime);
-        Ok(Api::new(
-            server,
-            lifetime,
-            Box::new(move || issue(&authority, address.clone(), name.clone(), lifetime)),
-        ))
+        let authority = self.keys.keysets.get(CLUSTER_CA).cloned();
+        api(&self.model.cluster, authority, self.api_endpoint(), options)
     }
 
     pub fn rollout<'a>(
@@ -117,6 +124,29 @@ impl Survey {
             done: Done::default(),
         }
     }
+}
+
+/// The load balancer's own name is preferred, since it works before any DNS record does.
+fn endpoint(cluster: &Cluster, balancer: Option<&str>) -> String {
+    server_at(cluster, &balancer.map_or_else(|| public_name(cluster), str::to_owned), true)
+}
+
+fn api(
+    cluster: &Cluster,
+    authority: Option<Keyset>,
+    endpoint: String,
+    options: &UpdateOptions,
+) -> Result<Api> {
+    let authority = authority.ok_or_else(|| not_built(cluster.name()))?;
+    let server = match &options.api_server {
+        Some(given) if given.contains("://") => given.clone(),
+        Some(given) => format!("https://{given}"),
+        None => endpoint,
+    };
+    let (address, name, lifetime) =
+        (server.clone(), cluster.api_internal_name(), options.admin_lifetime);
+    let issue = move || issue(&authority, address.clone(), name.clone(), lifetime);
+    Ok(Api::new(server, lifetime, Box::new(issue)))
 }
 
 fn public_name(cluster: &Cluster) -> String {

@@ -1,17 +1,26 @@
 //! A cluster's spec in the state store.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 
 use super::error::refuse;
 use super::intents::Planned;
 use super::{ClusterDefinition, Error, Intent, Message, Operations, Result, secrets, versions};
-use crate::blueprint::cloud;
+use crate::blueprint::{cloud, node};
 use crate::model::Model;
 use crate::release::KubernetesVersion;
 use crate::spec::stored::{Previous, as_configured, for_store};
 use crate::spec::{Cluster, Metadata, complete, v1alpha2, validate};
 use crate::store::ClusterStore;
 use crate::yaml;
+
+struct Checked {
+    store: ClusterStore,
+    /// As it is to be stored.
+    cluster: Cluster,
+    keysets: BTreeSet<String>,
+}
 
 impl Operations {
     /// Checks a planned cluster against the store and the account, and writes nothing.
@@ -28,8 +37,12 @@ impl Operations {
             Intent::Unknown => Planned::Unknown,
             Intent::Destroy => Planned::Removed,
             Intent::Create(wanted) | Intent::Update { wanted, .. } => {
-                let (_, cluster) =
-                    self.checked_cluster(wanted, intent.previous(), replaces).await?;
+                // Apply plans again just before it writes, and reports it if this fails.
+                let (checked, _) = tokio::join!(
+                    self.checked_cluster(wanted, intent.previous(), replaces),
+                    self.prepare_writes(),
+                );
+                let cluster = checked?.cluster;
                 warnings.extend(stays_open(&wanted.cluster, &cluster));
                 Planned::Written(ClusterDefinition { cluster, ..wanted.clone() })
             }
@@ -52,9 +65,12 @@ impl Operations {
         wanted: &ClusterDefinition,
         previous: Option<&ClusterDefinition>,
     ) -> Result<()> {
-        let ((store, cluster), ()) =
+        let (Checked { store, cluster, keysets }, ()) =
             tokio::try_join!(self.checked_cluster(wanted, previous, false), self.prepare_writes())?;
         self.0.intents.note_write(cluster.name());
+        if previous.is_none() {
+            self.0.new_keysets.generate_ahead(cluster.name(), keysets);
+        }
         // The spec goes first: of two runs that race, only the one that wins it writes the rest.
         let (stored, document) = (store.cluster().await?, v1alpha2::write_cluster(&cluster));
         if stored.as_ref() != Some(&cluster)
@@ -90,6 +106,9 @@ impl Operations {
         configured: Option<&ClusterDefinition>,
     ) -> Result<Option<ClusterDefinition>> {
         self.store(name).await?.fetch_ahead();
+        if configured.is_some() {
+            self.look_ahead(name);
+        }
         let Some((store, cluster)) = self.stored(name).await? else { return Ok(None) };
         let Some(configured) = configured else {
             let cluster = Cluster { metadata: undated(&cluster.metadata), ..cluster };
@@ -116,7 +135,7 @@ impl Operations {
         wanted: &ClusterDefinition,
         previous: Option<&ClusterDefinition>,
         replaces: bool,
-    ) -> Result<(ClusterStore, Cluster)> {
+    ) -> Result<Checked> {
         let configured = &wanted.cluster;
         refuse(validate::cluster(configured))?;
         let store = self.store(configured.name()).await?;
@@ -166,6 +185,7 @@ impl Operations {
             release,
             facts,
         };
+        let keysets = node::keyset_names(&model);
         problems.extend(cloud::check_policies(model).err());
         if !replaces {
             let (built, faults) =
@@ -180,7 +200,7 @@ impl Operations {
             ));
         }
         refuse(problems)?;
-        Ok((store, cluster))
+        Ok(Checked { store, cluster, keysets })
     }
 }
 

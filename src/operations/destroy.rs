@@ -16,8 +16,25 @@ impl Operations {
         stop: &CancellationToken,
     ) -> Result<()> {
         let store = self.store(name).await?;
-        let lease = self.lease(name, UpdateOptions::default().lock_timeout, stop).await?;
-        let outcome = match lease.guard(Box::pin(self.clear(name, options, stop))).await? {
+        store.folder.list_again();
+        let patience = UpdateOptions::default().lock_timeout;
+        let (lease, stored) = tokio::join!(self.lease(name, patience, stop), self.stored(name));
+        let lease = lease?;
+        let clear = async {
+            // While the lease was waited for, the spec may have changed, come or gone.
+            let stored = match stored {
+                Ok(Some(stored)) if !lease.was_waited_for => Some(stored),
+                _ => {
+                    store.folder.list_again();
+                    self.stored(name).await?
+                }
+            };
+            match stored {
+                Some((store, cluster)) => self.clear(&store, &cluster, options, stop).await,
+                None => Ok(()),
+            }
+        };
+        let outcome = match lease.guard(Box::pin(clear)).await? {
             Ok(()) => lease.release_deleting(store.layout.config()).await.map_err(Error::from),
             failure => {
                 lease.release().await;
@@ -31,27 +48,29 @@ impl Operations {
 
     async fn clear(
         &self,
-        name: &str,
+        store: &ClusterStore,
+        cluster: &Cluster,
         options: &DestroyOptions,
         stop: &CancellationToken,
     ) -> Result<()> {
-        let Some((store, cluster)) = self.stored(name).await? else { return Ok(()) };
         let (connection, buckets) = self.backend().await?;
         let wait = match options.count {
             0 => options.wait,
             count => options.wait.min(options.interval.saturating_mul(count)),
         };
         let destroy =
-            Destroy { dns: dns_scope(&cluster), timeout: wait, poll_interval: options.interval };
-        let cloud = Cloud::new(&connection.session(region_of(&cluster)?), name, stop.clone());
-        cloud.destroy(&destroy).await.map_err(|failures| {
+            Destroy { dns: dns_scope(cluster), timeout: wait, poll_interval: options.interval };
+        let cloud =
+            Cloud::new(&connection.session(region_of(cluster)?), cluster.name(), stop.clone());
+        // Listed only when no etcd is left to write a backup.
+        let objects = self.objects_of(store, cluster, options);
+        let objects = cloud.destroy(&destroy, objects).await.map_err(|failures| {
             Error::failed(
                 "Cannot destroy the cluster",
                 format!("{failures}\n\nThe state store was kept. Destroy again to go on."),
             )
         })?;
-        // Listed only now, when no etcd is left to write a backup.
-        Ok(buckets.delete_all(&self.objects_of(&store, &cluster, options).await?).await?)
+        Ok(buckets.delete_all(&objects?).await?)
     }
 
     /// All but the spec and the lease, which go last.

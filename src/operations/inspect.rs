@@ -3,9 +3,9 @@
 use tokio_util::sync::CancellationToken;
 
 use super::desired::Desired;
+use super::observation::Purpose;
 use super::survey::{Specs, Survey};
 use super::{Message, Operations, Outputs, Report, Result, UpdateOptions};
-use crate::aws::kinds::Depth;
 use crate::pki::CLUSTER_CA;
 use crate::reconcile::Plan;
 use crate::resources::Kind;
@@ -67,7 +67,13 @@ impl Operations {
         }
         let specs = Specs::read(&store, cluster).await?;
         let survey = self
-            .survey(store, specs, options.apply.as_ref(), Depth::Wanted, &CancellationToken::new())
+            .survey(
+                store,
+                specs,
+                options.apply.as_ref(),
+                Purpose::Refresh,
+                &CancellationToken::new(),
+            )
             .await?;
         let mut report = Report { outputs: Some(survey.outputs()), ..Report::default() };
         if options.apply.is_some() {
@@ -84,6 +90,9 @@ impl Operations {
                     .filter(|group| options.removes(&group.name))
                     .map(|group| removal(&group.name)),
             );
+            if report.pending.is_empty() && survey.removed.is_empty() && !survey.record.unfinished {
+                self.note_settled(survey.model.cluster.name()).await;
+            }
         }
         for group in survey.groups.iter().filter(|group| options.rolls(group)) {
             let outdated =

@@ -9,12 +9,14 @@ mod crossing;
 mod desired;
 mod destroy;
 mod error;
+mod exclusive;
 mod files;
 mod group;
 mod inputs;
 mod inspect;
 mod intents;
 mod keys;
+mod observation;
 mod outputs;
 mod preview;
 mod secrets;
@@ -49,6 +51,8 @@ struct Shared {
     lookups: Memo<String, Arc<Lookups>>,
     /// The updaters of one run take turns here, for as long as it takes, before they ask for the lease.
     turns: Memo<String, Arc<Mutex<()>>>,
+    last_seen: Memo<String, observation::LastSeen>,
+    new_keysets: keys::NewKeysets,
     intents: intents::Intents,
 }
 
@@ -58,7 +62,7 @@ impl Operations {
         let state_store = Location::parse(&settings.state_store).map_err(|error| {
             Problem::at("state_store", format!("must name the store, but {error}."))
         })?;
-        let (backend, stores, lookups, turns, intents) = Default::default();
+        let (backend, stores, lookups, turns, last_seen, new_keysets, intents) = Default::default();
         let (aws, assets) = (settings.aws, assets::Assets::new(settings.assets));
         Ok(Self(Arc::new(Shared {
             state_store,
@@ -68,6 +72,8 @@ impl Operations {
             stores,
             lookups,
             turns,
+            last_seen,
+            new_keysets,
             intents,
         })))
     }

@@ -7,11 +7,12 @@ use tokio_util::sync::CancellationToken;
 
 use super::cluster::definition;
 use super::keys::Keys;
+use super::observation::{Purpose, Question};
 use super::secrets::{CILIUM_PASSWORD, ENCRYPTION_CONFIG, UNCHANGED};
 use super::{ApplyOptions, ClusterDefinition, Error, Operations, Result, crossing, versions};
 use crate::aws::Session;
 use crate::aws::fleet::Fleet;
-use crate::aws::kinds::{Cloud, Depth};
+use crate::aws::kinds::Cloud;
 use crate::blueprint::{cloud, node};
 use crate::model::Model;
 use crate::pki::Secret;
@@ -67,12 +68,12 @@ impl Operations {
         store: ClusterStore,
         specs: Specs,
         apply: Option<&ApplyOptions>,
-        depth: Depth,
+        purpose: Purpose,
         stop: &CancellationToken,
     ) -> Result<Survey> {
         let lifecycles = apply.map(ApplyOptions::lifecycles).transpose()?.unwrap_or_default();
         let owner = format!("cluster {}", specs.definition.cluster.name());
-        self.take_survey(store, specs, apply, lifecycles, depth, stop)
+        self.take_survey(store, specs, apply, lifecycles, purpose, stop)
             .await
             .map_err(|error| error.in_spec_of(&owner))
     }
@@ -81,12 +82,12 @@ impl Operations {
         &self,
         name: &str,
         apply: Option<&ApplyOptions>,
-        depth: Depth,
+        purpose: Purpose,
         stop: &CancellationToken,
     ) -> Result<Survey> {
         let (store, cluster) = self.existing(name).await?;
         let specs = Specs::read(&store, cluster).await?;
-        self.survey(store, specs, apply, depth, stop).await
+        self.survey(store, specs, apply, purpose, stop).await
     }
 
     async fn take_survey(
@@ -95,14 +96,15 @@ impl Operations {
         specs: Specs,
         apply: Option<&ApplyOptions>,
         lifecycles: Lifecycles,
-        depth: Depth,
+        purpose: Purpose,
         stop: &CancellationToken,
     ) -> Result<Survey> {
         let version_file = store.layout.kops_version();
         let index_file = store.layout.base.join(addons::INDEX);
-        let (mut record, built, last_writer, index) = tokio::try_join!(
+        let (mut record, built, built_spec, last_writer, index) = tokio::try_join!(
             store.record(),
             store.completed_cluster(),
+            store.completed_digest(),
             store.text(&version_file),
             store.text(&index_file),
         )?;
@@ -131,28 +133,31 @@ impl Operations {
         }
         let session = self.backend().await?.0.session(&model.facts.region);
         let cloud = Cloud::new(&session, model.cluster.name(), stop.clone());
-        let observe = || async {
-            cloud
-                .observe(&everything, depth, &lifecycles)
-                .await
-                .map_err(|error| Error::failed("Cannot read the cluster from AWS", error))
+        let (cluster, ledger) = (specs.definition.cluster.name(), record.ledger.clone());
+        let whole_ledger = (built_spec == record.built_spec).then_some(&ledger);
+        let observe = || {
+            let (wanted, lifecycles) = (&everything, &lifecycles);
+            self.observe(
+                &cloud,
+                Question { cluster, wanted, lifecycles, ledger: whole_ledger },
+                purpose,
+            )
         };
         let mut seen = None;
         if adopts {
-            let world = seen.insert(observe().await?);
+            let (world, _) = seen.insert(observe().await?);
             let running = self.running_pins(&store, &model, &specs.groups, world).await?;
             model.facts.images.extend(running.images.clone());
             record.pins = Pins { generation: record.pins.generation, ..running };
         }
-        let (world, fleet, keys, secrets, digests, (downloads, new_downloads)) = tokio::try_join!(
+        let ((world, fleet), keys, secrets, digests, (downloads, new_downloads)) = tokio::try_join!(
             async {
                 match seen {
-                    Some(world) => Ok(world),
+                    Some(seen) => Ok(seen),
                     None => observe().await,
                 }
             },
-            async { Ok(Fleet::read(&session, model.cluster.name()).await?) },
-            Keys::read(&store, &model),
+            Keys::read(&store, &model, &self.0.new_keysets),
             supplied_secrets(&store, &specs.definition),
             self.digests(&model, &record.pins),
             self.downloads(&store, &model),
@@ -190,7 +195,7 @@ impl Operations {
         record.pins.kops_version.clone_from(&model.facts.kops_version);
 
         let removed = specs.removed.iter().map(|group| rollout::Group::of(&model, group)).collect();
-        let policy = Policy { lifecycles, ledger: record.ledger.clone() };
+        let policy = Policy { lifecycles, ledger };
         Ok(Survey {
             store,
             session,

@@ -8,7 +8,8 @@ use petgraph::Direction::Incoming;
 use petgraph::graph::NodeIndex;
 use tokio_util::sync::CancellationToken;
 
-use super::{Action, Change, Found, Plan, World, order};
+use super::order::{self, Step};
+use super::{Action, Change, Found, Plan, World};
 use crate::resources::Resource;
 
 /// One change, with all that is needed to make it.
@@ -23,34 +24,46 @@ pub enum Job {
         stale_tags: Vec<String>,
         /// What it refers to.
         linked: Vec<Found>,
+        /// Stop once it exists. A later job brings its settings.
+        only_create: bool,
     },
     Delete(Found),
 }
 
 impl Job {
-    fn new(change: &Change, world: &World) -> Self {
-        match (change.action, change.found.clone()) {
-            (Action::Delete, Some(found)) => Self::Delete(found),
-            (_, found) => {
-                let linked =
-                    change.resource.links().into_iter().filter_map(|link| world.target(link));
-                Self::Ensure {
-                    wanted: world.resolve(&change.resource),
-                    found,
-                    stale_tags: change.stale_tags.clone(),
-                    linked: linked.cloned().collect(),
-                }
-            }
+    fn new(step: Step, change: &Change, world: &World) -> Self {
+        if let (Action::Delete, Some(found)) = (change.action, &change.found) {
+            return Self::Delete(found.clone());
+        }
+        let wanted = world.resolve(&change.resource);
+        let linked = change.resource.links().into_iter().filter_map(|link| world.target(link));
+        Self::Ensure {
+            found: match step {
+                Step::Finish(_) => world.find(&wanted).cloned(),
+                _ => change.found.clone(),
+            },
+            wanted,
+            stale_tags: change.stale_tags.clone(),
+            linked: linked.cloned().collect(),
+            only_create: matches!(step, Step::Begin(_)),
         }
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Failures {
     /// Each names its resource.
     pub errors: Vec<String>,
     /// The changes that waited for a failed one, or for a run that was interrupted.
     pub not_started: usize,
+}
+
+impl Failures {
+    /// Those of two plans that ran side by side.
+    pub fn and(mut self, other: Self) -> Self {
+        self.errors.extend(other.errors);
+        Self { errors: self.errors, not_started: self.not_started + other.not_started }
+    }
 }
 
 impl fmt::Display for Failures {
@@ -96,24 +109,31 @@ where
     let mut running = FuturesUnordered::new();
     loop {
         while let Some(node) = ready.pop().filter(|_| !cancel.is_cancelled()) {
-            match graph[node] {
-                None => release(node, &mut ready),
-                Some(change) => {
-                    failures.not_started -= 1;
-                    let work = perform(Job::new(change, world));
-                    running.push(async move { (node, change, work.await) });
-                }
+            let step = graph[node];
+            let (Step::Whole(change) | Step::Begin(change) | Step::Finish(change)) = step else {
+                release(node, &mut ready);
+                continue;
+            };
+            if !matches!(step, Step::Begin(_)) {
+                failures.not_started -= 1;
             }
+            let work = perform(Job::new(step, change, world));
+            running.push(async move { (node, change, work.await) });
         }
         let Some((node, change, outcome)) = running.next().await else { break };
         match outcome {
             Ok(now) => {
-                tracing::info!("done: {change}");
+                if !matches!(graph[node], Step::Begin(_)) {
+                    tracing::info!("done: {change}");
+                }
                 change.found.iter().for_each(|before| world.forget(before));
                 now.into_iter().for_each(|now| world.record(now));
                 release(node, &mut ready);
             }
             Err(error) => {
+                if matches!(graph[node], Step::Begin(_)) {
+                    failures.not_started -= 1;
+                }
                 let change = Change { fields: vec![], ..change.clone() };
                 tracing::warn!("failed: {change}: {error}");
                 failures.errors.push(format!("could not {change}: {error}"));

@@ -7,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use crate::resources::{Key, Lookup, Ref, Resource};
+use super::World;
+use crate::resources::{Key, Kind, Lookup, Ref, Resource};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -23,6 +24,24 @@ pub struct Ledger {
 impl Ledger {
     pub fn of(wanted: &[Resource]) -> Self {
         Self::default().including(wanted)
+    }
+
+    /// Without what is no longer wanted, unless that still stands.
+    pub fn after_pruning(&self, wanted: &[Resource], world: &World) -> Self {
+        let mut ledger = Self::of(wanted);
+        for key in world.all().map(|found| found.resource.key().to_string()) {
+            if let Some(tags) = self.tags.get(&key) {
+                ledger.tags.entry(key).or_insert_with(|| tags.clone());
+            }
+        }
+        ledger
+    }
+
+    /// The resources of a kind with tags that may exist because they were asked for.
+    pub fn names(&self, kind: Kind) -> Vec<String> {
+        let name =
+            |key: &String| Some(key.strip_prefix(kind.task())?.strip_prefix(' ')?.to_owned());
+        self.tags.keys().filter_map(name).collect()
     }
 
     pub fn including(&self, wanted: &[Resource]) -> Self {

@@ -7,18 +7,37 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use super::{Action, Change};
 use crate::resources::{Kind, Ref, Resource};
 
-/// An edge leads from a change to one that waits for it. A node without a change stands for all
-/// the changes of one kind, which keeps the number of edges in proportion to the plan.
-pub(super) fn graph(changes: &[Change]) -> DiGraph<Option<&Change>, ()> {
+#[derive(Clone, Copy)]
+pub(super) enum Step<'a> {
+    Whole(&'a Change),
+    /// The call that makes the resource, which is all that those who name it wait for.
+    Begin(&'a Change),
+    Finish(&'a Change),
+    /// Stands for all the changes of one kind, which keeps the edges in proportion to the plan.
+    AllOfKind,
+}
+
+/// An edge leads from a step to one that waits for it.
+pub(super) fn graph(changes: &[Change]) -> DiGraph<Step<'_>, ()> {
     let mut graph = DiGraph::new();
-    let nodes: Vec<_> =
-        changes.iter().map(|change| (graph.add_node(Some(change)), change)).collect();
-    let by_key: BTreeMap<_, _> = nodes.iter().map(|(node, change)| (&change.key, *node)).collect();
     let mut by_kind: BTreeMap<Kind, NodeIndex> = BTreeMap::new();
-    for (node, change) in &nodes {
-        let all = *by_kind.entry(change.key.kind).or_insert_with(|| graph.add_node(None));
-        graph.add_edge(*node, all, ());
+    let mut nodes = Vec::new();
+    for change in changes {
+        let kind = change.key.kind;
+        let (first, last) = if change.action == Action::Create && is_usable_at_once(kind) {
+            let (first, last) =
+                (graph.add_node(Step::Begin(change)), graph.add_node(Step::Finish(change)));
+            graph.add_edge(first, last, ());
+            (first, last)
+        } else {
+            let whole = graph.add_node(Step::Whole(change));
+            (whole, whole)
+        };
+        let all = *by_kind.entry(kind).or_insert_with(|| graph.add_node(Step::AllOfKind));
+        graph.add_edge(last, all, ());
+        nodes.push((first, change));
     }
+    let by_key: BTreeMap<_, _> = nodes.iter().map(|(node, change)| (&change.key, *node)).collect();
     for (node, change) in &nodes {
         let (links, kinds) = match change.action {
             Action::Delete => (vec![], deleted_after(&change.resource)),
@@ -35,6 +54,12 @@ pub(super) fn graph(changes: &[Change]) -> DiGraph<Option<&Change>, ()> {
     graph
 }
 
+/// The settings that these get after they are made matter only to running instances.
+fn is_usable_at_once(kind: Kind) -> bool {
+    use Kind::*;
+    matches!(kind, Vpc | Subnet | TargetGroup | NetworkLoadBalancer | AutoScalingGroup)
+}
+
 /// What a resource needs without naming it.
 fn made_after(resource: &Resource) -> &'static [Kind] {
     use Kind::*;
@@ -48,6 +73,10 @@ fn made_after(resource: &Resource) -> &'static [Kind] {
         | Resource::ClassicLoadBalancer(_) => &[InternetGateway],
         // Instances boot at once, and need all of these to join the cluster.
         Resource::AutoScalingGroup(_) => &[
+            Vpc,
+            Subnet,
+            TargetGroup,
+            NetworkLoadBalancer,
             DhcpOptionsAssociation,
             Route,
             RouteTableAssociation,
@@ -61,7 +90,7 @@ fn made_after(resource: &Resource) -> &'static [Kind] {
             DnsAlias,
             DnsPlaceholder,
         ],
-        Resource::WarmPool(_) => &[LifecycleHook],
+        Resource::WarmPool(_) => &[AutoScalingGroup, LifecycleHook],
         _ => &[],
     }
 }

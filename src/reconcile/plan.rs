@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Found;
-use crate::resources::{Key, Resource};
+use crate::resources::{Key, Kind, Resource};
 
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
@@ -14,6 +14,13 @@ pub struct Plan {
 impl Plan {
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty()
+    }
+
+    /// Takes out the creation of a kind, to be run before the rest.
+    pub fn take_new(&mut self, kind: Kind) -> Self {
+        let is_new =
+            |change: &mut Change| change.action == Action::Create && change.key.kind == kind;
+        Self { changes: self.changes.extract_if(.., is_new).collect(), warnings: Vec::new() }
     }
 }
 

@@ -27,8 +27,8 @@ impl ClusterStore {
         Ok(Self { folder: self.folder.clone(), layout: self.layout.of(cluster)? })
     }
 
-    /// Starts on what the refreshes of groups and updater will ask for. Terraform runs those later,
-    /// and only ten at a time. Whoever needs an object that failed asks again, and sees the error.
+    /// Starts on what the groups and the updater will ask for. Terraform comes to those later, and
+    /// to only ten at a time. Whoever needs an object that failed asks again, and sees the error.
     pub fn fetch_ahead(&self) {
         let Self { folder, layout } = self.clone();
         tokio::spawn(async move {
@@ -103,6 +103,12 @@ impl ClusterStore {
     pub async fn completed_cluster(&self) -> Result<Option<Cluster>> {
         let read = |text: &str| v1alpha2::read_completed_cluster(yaml::parse(text)?);
         self.parsed(&self.layout.completed_spec(), read).await
+    }
+
+    /// Empty where the cluster has not been built.
+    pub async fn completed_digest(&self) -> Result<String> {
+        let found = self.folder.read(&self.layout.completed_spec()).await?;
+        Ok(found.map(|object| hex::encode(pki::sha256(&object.bytes))).unwrap_or_default())
     }
 
     pub async fn group(&self, name: &str) -> Result<Option<InstanceGroup>> {

@@ -17,15 +17,31 @@ pub struct Folder {
     root: Location,
     etags: Memo<(), Listing>,
     bodies: Memo<(Location, String), Option<Object>>,
+    /// What was asked for before the listing came, and so fetched beside it.
+    early: Memo<Location, Option<Object>>,
 }
 
 impl Folder {
     pub fn new(buckets: Buckets, root: Location) -> Self {
-        Self { buckets, root, etags: Memo::default(), bodies: Memo::default() }
+        let (etags, bodies, early) = Default::default();
+        Self { buckets, root, etags, bodies, early }
     }
 
     pub fn list_again(&self) {
         self.etags.forget(&());
+    }
+
+    /// Lists again if anything but `ignored` has changed, and says whether it had.
+    pub async fn catch_up(&self, ignored: &Location) -> Result<bool> {
+        let (known, now) =
+            tokio::try_join!(self.listing(), self.buckets.list(&self.root, Some(BACKUPS)))?;
+        let matters =
+            |(location, _): &(&Location, _)| *location != ignored && self.is_listed(location);
+        let has_changed = !locked(&known).iter().filter(matters).eq(now.iter().filter(matters));
+        if has_changed {
+            self.list_again();
+        }
+        Ok(has_changed)
     }
 
     async fn listing(&self) -> Result<Listing> {
@@ -65,8 +81,23 @@ impl Folder {
         if !self.is_listed(location) {
             return self.buckets.get(location).await;
         }
-        let Some(etag) = self.etag(location).await? else { return Ok(None) };
-        self.bodies.get((location.clone(), etag), self.buckets.get(location)).await
+        let early = async {
+            match self.etags.is_known(&()) {
+                true => Ok(None),
+                false => self.early.get(location.clone(), self.buckets.get(location)).await,
+            }
+        };
+        let (Some(etag), early) = tokio::try_join!(self.etag(location), early)? else {
+            return Ok(None);
+        };
+        let early = early.filter(|object| object.etag == etag);
+        let fetch = async {
+            match early {
+                Some(object) => Ok(Some(object)),
+                None => self.buckets.get(location).await,
+            }
+        };
+        self.bodies.get((location.clone(), etag), fetch).await
     }
 
     /// Reads, unless the listing shows that the object holds `likely`.

@@ -21,6 +21,7 @@ const REPLY_WITHIN: Duration = Duration::from_secs(5);
 const LOOK_EVERY: Duration = Duration::from_millis(500);
 
 pub struct Lease {
+    pub was_waited_for: bool,
     location: Location,
     lost: CancellationToken,
     done: CancellationToken,
@@ -61,7 +62,14 @@ impl Lease {
                 Ok(()) => {
                     let (lost, done) = (CancellationToken::new(), CancellationToken::new());
                     let keeper = tokio::spawn(holder.keep(lost.clone(), done.clone()));
-                    return Ok(Self { location: location.clone(), lost, done, keeper });
+                    let was_waited_for = seen.is_some();
+                    return Ok(Self {
+                        was_waited_for,
+                        location: location.clone(),
+                        lost,
+                        done,
+                        keeper,
+                    });
                 }
                 Err(Error::Changed(_)) => holder.etag = None,
                 Err(error) => return Err(error),

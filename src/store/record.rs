@@ -17,6 +17,11 @@ const FORMAT: u64 = 1;
 pub struct Record {
     pub pins: Pins,
     pub ledger: Ledger,
+    /// The SHA-256 of the completed spec when the ledger was last whole. The kops CLI rewrites that
+    /// spec when it builds, and may then have made what the ledger lacks.
+    pub built_spec: String,
+    /// The last updater checks all of AWS for drift, so a refresh may start on that ahead of it.
+    pub watched: bool,
     /// An updater began, and has not succeeded since.
     pub unfinished: bool,
     pub upgrade: Option<Upgrade>,
@@ -76,7 +81,7 @@ mod tests {
     #[test]
     fn format_1_opens_whole_and_a_later_one_is_refused() {
         let location = Location::parse("s3://state/record.json").unwrap();
-        let text = r#"{"format": 1, "unfinished": true, "forced": ["i-2"], "outgoing": "1.30.8",
+        let text = r#"{"format": 1, "unfinished": true, "builtSpec": "ab", "watched": true, "forced": ["i-2"], "outgoing": "1.30.8",
             "upgrade": {"from": "1.33.4", "instances": ["i-1"]},
             "ledger": {"tags": {"VPC a": ["team"]}, "attachments": {"web": ["lb"]}, "untagged": ["r"]},
             "pins": {"generation": "g", "kopsVersion": "1.36.2", "defaultImages": {"web t4g.large 1.34": "own"}, "digests": {"https://a/b": "ff"},

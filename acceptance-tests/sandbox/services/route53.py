@@ -2,8 +2,10 @@
 
 import copy
 
+from moto.route53.models import route53_backends
+
 from ..account import Account, Handlers
-from ..call import AwsError, Call, Json
+from ..call import ACCOUNT_ID, AwsError, Call, Json
 from ..emulator import moto
 
 handlers = Handlers()
@@ -52,9 +54,10 @@ def list_zones_by_name(account: Account, call: Call) -> Json:
 
 
 @handlers.on("route53:ChangeResourceRecordSets")
-def change_records(account: Account, call: Call) -> Json:
+def change_records(_: Account, call: Call) -> Json:
     batch = copy.deepcopy(call.params["ChangeBatch"])
-    present = {identity(record) for record in records(account, call.params["HostedZoneId"])}
+    zone = route53_backends[ACCOUNT_ID]["aws"].get_hosted_zone(call.params["HostedZoneId"])
+    present = {(record.name, record.type, record.set_identifier) for record in zone.rrsets}
     for change in batch["Changes"]:
         record = change["ResourceRecordSet"]
         record["Name"] = absolute(record["Name"])

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use aws_sdk_autoscaling::types::{
-    self, BurstablePerformance, Filter, InstancesDistribution, LaunchTemplateOverrides,
+    self, BurstablePerformance, InstancesDistribution, LaunchTemplateOverrides,
     LaunchTemplateSpecification, MemoryMiBRequest, MixedInstancesPolicy, Tag, VCpuCountRequest,
 };
 
@@ -15,49 +15,40 @@ use super::{
 };
 use crate::reconcile::Found;
 use crate::resources::{
-    AutoScalingGroup, InstanceRequirements, Kind, MixedInstances, Ref, Tags, labels, ownership_tag,
+    AutoScalingGroup, InstanceRequirements, Kind, MixedInstances, Ref, Tags, labels,
 };
 
 const LATEST: &str = "$Latest";
 const NAMES_PER_CALL: usize = 50;
 const ATTACHMENTS_PER_CALL: usize = 10;
 
-/// By name, or else by the cluster's tag.
-async fn describe(
-    cloud: &Cloud,
-    names: Option<Vec<String>>,
-) -> Result<Vec<types::AutoScalingGroup>> {
+async fn describe(cloud: &Cloud, names: &[String]) -> Result<Vec<types::AutoScalingGroup>> {
     let call = cloud.session.autoscaling().describe_auto_scaling_groups().max_records(100);
-    let call = match names {
-        Some(names) => call.set_auto_scaling_group_names(Some(names)),
-        None => {
-            let tag = format!("tag:{}", ownership_tag(&cloud.cluster));
-            call.filters(Filter::builder().name(tag).values("owned").build())
-        }
-    };
+    let call = call.set_auto_scaling_group_names(Some(names.to_vec()));
     Ok(call.into_paginator().items().send().try_collect().await?)
 }
 
 pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
     let cloud = scope.cloud;
-    let mut groups = describe(cloud, None).await?;
+    let groups = scope.listings.groups().await?;
     // One that has lost the tag still holds its name.
     let tagged: BTreeSet<String> =
         groups.iter().map(|group| text(group.auto_scaling_group_name())).collect();
     let mut missing = scope.names(Kind::AutoScalingGroup);
     missing.retain(|name| !tagged.contains(name));
-    let by_name = missing.chunks(NAMES_PER_CALL).map(|names| describe(cloud, Some(names.to_vec())));
-    groups.extend(gather(by_name.collect()).await?);
-    gather(groups.iter().map(|group| with_parts(scope, group)).collect()).await
+    let by_name = missing.chunks(NAMES_PER_CALL).map(|names| describe(cloud, names));
+    let untagged = gather(by_name.collect()).await?;
+    gather(groups.iter().chain(&untagged).map(|group| with_parts(scope, group)).collect()).await
 }
 
 async fn with_parts(scope: &Scope<'_>, group: &types::AutoScalingGroup) -> Result<Vec<Found>> {
     let name = text(group.auto_scaling_group_name());
     let is_wanted = scope.wants(Kind::AutoScalingGroup, &name);
     // It has a status only while it is being deleted.
-    if non_empty(group.status()).is_some() || scope.depth == Depth::Everything {
-        let awaited = (!is_wanted).then(|| stray(Kind::AutoScalingGroup, name.clone(), name));
-        return Ok(awaited.into_iter().collect());
+    let is_going = non_empty(group.status()).is_some();
+    if is_going || scope.depth == Depth::Everything {
+        let awaited = stray(Kind::AutoScalingGroup, name.clone(), name);
+        return Ok(Vec::from_iter((!is_wanted).then(|| awaited.unfinished_if(is_going, "going"))));
     }
     let mut found = vec![read(scope.cloud, group)];
     if is_wanted {
@@ -320,13 +311,16 @@ async fn update_attachments(
 
 /// Terminates its instances, and ends when they have gone.
 pub async fn delete(cloud: &Cloud, name: &str) -> Result<()> {
-    let Some(group) = describe(cloud, Some(vec![name.to_owned()])).await?.pop() else {
-        return Ok(());
-    };
+    let Some(group) = describe(cloud, &[name.to_owned()]).await?.pop() else { return Ok(()) };
     if non_empty(group.status()).is_none() {
-        let call =
-            cloud.session.autoscaling().delete_auto_scaling_group().auto_scaling_group_name(name);
-        call.force_delete(true).send().await?;
+        begin_deleting(cloud, name).await?;
     }
     Err(codes::pending("its instances are still shutting down"))
+}
+
+pub async fn begin_deleting(cloud: &Cloud, name: &str) -> Result<()> {
+    let call =
+        cloud.session.autoscaling().delete_auto_scaling_group().auto_scaling_group_name(name);
+    call.force_delete(true).send().await?;
+    Ok(())
 }

@@ -2,12 +2,24 @@
 
 use std::time::Duration;
 
+use futures::FutureExt;
 use tokio::time::Instant;
 
 use super::observe::Scope;
 use super::{Cloud, Depth, Error, Result, blockers, codes, dispatch, dns};
 use crate::reconcile::{self, Failures, Found, Lifecycles, World};
 use crate::resources::Kind;
+
+const MACHINES: [Kind; 2] = [Kind::AutoScalingGroup, Kind::Instance];
+/// No controller makes these, and nothing in the network waits for them.
+const BESIDE_THE_NETWORK: [Kind; 6] = [
+    Kind::Role,
+    Kind::InstanceProfile,
+    Kind::OidcProvider,
+    Kind::Queue,
+    Kind::EventRule,
+    Kind::KeyPair,
+];
 
 #[derive(Debug, Clone)]
 pub struct Destroy {
@@ -46,21 +58,45 @@ impl Patience {
 }
 
 impl Cloud {
-    /// Stops the machines before it lists the rest, since controllers make things for as long as they run.
-    pub async fn destroy(&self, options: &Destroy) -> Result<(), Failures> {
+    /// Stops the machines before it lists the network, since controllers add to that while they run.
+    /// `meanwhile` starts when the machines have stopped.
+    pub async fn destroy<T>(
+        &self,
+        options: &Destroy,
+        meanwhile: impl Future<Output = T>,
+    ) -> Result<T, Failures> {
         let patience = Patience::new(options.timeout, options.poll_interval);
-        let machines = [Kind::AutoScalingGroup, Kind::Instance];
         let lifecycles = Lifecycles::default();
+        let scope = || Scope::new(self, &[], Depth::Everything, &lifecycles);
+        let list = |kinds: &'static [Kind]| async move {
+            let scope = scope();
+            scope.observe_kinds(kinds).await.map(|found| scope.into_world(found))
+        };
+        let stopped = async { self.tear_down(list(&MACHINES).await, patience).await }.shared();
 
-        let scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
-        let found = scope.observe_kinds(&machines).await;
-        self.tear_down(found.map(|found| scope.into_world(found)), patience).await?;
-
-        let scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
-        let found =
-            tokio::try_join!(scope.observe(), dns::observe_for_destroy(self, options.dns.as_ref()));
-        let found = found.map(|(resources, records)| [resources, records].concat());
-        self.tear_down(found.map(|found| scope.into_world(found)), patience).await
+        let beside_the_network = async {
+            match tokio::join!(list(&BESIDE_THE_NETWORK), stopped.clone()) {
+                (world, Ok(())) => self.tear_down(world, patience).await,
+                (_, Err(_)) => Ok(()),
+            }
+        };
+        let network = async {
+            let (scope, mut kinds) = (scope(), Kind::ALL.to_vec());
+            kinds.retain(|kind| !BESIDE_THE_NETWORK.contains(kind));
+            let records = dns::observe_for_destroy(self, options.dns.as_ref());
+            let found = tokio::try_join!(scope.observe(&kinds), records);
+            let found = found.map(|(resources, records)| [resources, records].concat());
+            self.tear_down(found.map(|found| scope.into_world(found)), patience).await
+        };
+        let rest = async {
+            stopped.clone().await?;
+            let (cleared, outcome) = tokio::join!(network, meanwhile);
+            cleared.map(|()| outcome)
+        };
+        match tokio::join!(beside_the_network, rest) {
+            (Err(a), Err(b)) => Err(a.and(b)),
+            (beside, rest) => beside.and(rest),
+        }
     }
 
     async fn tear_down(&self, world: Result<World>, patience: Patience) -> Result<(), Failures> {

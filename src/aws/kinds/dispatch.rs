@@ -173,6 +173,10 @@ pub fn delete<'a>(cloud: &'a Cloud, found: &'a Found) -> Work<'a, ()> {
         (_, Kind::OidcProvider) => oidc_provider::delete(cloud, id).boxed(),
         (_, Kind::Volume) => volume::delete(cloud, id).boxed(),
         (_, Kind::LaunchTemplate) => launch_template::delete(cloud, id).boxed(),
+        // A destroy waits for all instances together, and then lists the groups again.
+        (R::Stray(_), Kind::AutoScalingGroup) if found.details.unfinished.is_none() => {
+            auto_scaling_group::begin_deleting(cloud, id).boxed()
+        }
         (_, Kind::AutoScalingGroup) => auto_scaling_group::delete(cloud, id).boxed(),
         (_, Kind::NetworkLoadBalancer) => network_load_balancer::delete(cloud, id).boxed(),
         (_, Kind::Listener) => listener::delete(cloud, id).boxed(),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::observe::Scope;
-use super::{Cloud, Depth, Result, codes, dispatch, tags};
+use super::{Cloud, Depth, Error, Result, codes, dispatch, tags};
 use crate::reconcile::{Found, Lifecycles, Owner, missing_tags, settings_differ};
 use crate::resources::{CLUSTER_TAG, Resource, ownership_tag};
 
@@ -21,13 +21,24 @@ impl Cloud {
         mut found: Option<Found>,
         stale_tags: &[String],
         linked: &[Found],
+        only_create: bool,
     ) -> Result<Found> {
-        if found.is_none() {
+        if found.as_ref().is_none_or(|found| found.details.fresh) {
             self.mark_as_ours(&mut wanted);
         }
         let mut attempts = 1;
         loop {
-            let error = match self.attempt(&wanted, &mut found, stale_tags, linked).await {
+            let attempt = async {
+                let found = match &mut found {
+                    Some(found) => found,
+                    none => none.insert(self.create(&wanted, linked).await?),
+                };
+                match only_create {
+                    true => Ok(found.clone()),
+                    false => self.update(found, &wanted, stale_tags, linked).await,
+                }
+            };
+            let error: Error = match attempt.await {
                 Ok(now) => return Ok(now),
                 Err(error) => error,
             };
@@ -58,25 +69,22 @@ impl Cloud {
         }
     }
 
-    async fn attempt(
+    async fn create(&self, wanted: &Resource, linked: &[Found]) -> Result<Found> {
+        let links_are_fresh = linked.iter().any(|found| found.details.fresh);
+        let create = || dispatch::create(self, wanted, linked);
+        let mut created = self.settled(links_are_fresh, create).await?;
+        created.details.fresh = true;
+        Ok(created)
+    }
+
+    async fn update(
         &self,
+        found: &Found,
         wanted: &Resource,
-        found: &mut Option<Found>,
         stale_tags: &[String],
         linked: &[Found],
     ) -> Result<Found> {
-        let links_are_fresh = linked.iter().any(|found| found.details.fresh);
-        let found = match found {
-            Some(found) => found,
-            None => {
-                let create = || dispatch::create(self, wanted, linked);
-                let mut created = self.settled(links_are_fresh, create).await?;
-                created.details.fresh = true;
-                found.insert(created)
-            }
-        };
-        let found = &*found;
-        let fresh = links_are_fresh || found.details.fresh;
+        let fresh = linked.iter().chain([found]).any(|found| found.details.fresh);
         let mut details = found.details.clone();
         if settings_differ(found, wanted) {
             details = self.settled(fresh, || dispatch::update(self, found, wanted, linked)).await?;
@@ -95,10 +103,20 @@ impl Cloud {
     async fn settled<T, Call: Future<Output = Result<T>>>(
         &self,
         fresh: bool,
-        call: impl FnMut() -> Call,
+        mut call: impl FnMut() -> Call,
     ) -> Result<T> {
         let passes =
             |error: &_| codes::is_settling(error) || (fresh && codes::is_not_yet_visible(error));
+        let refusal = match call().await {
+            Err(error) if passes(&error) => error,
+            outcome => return outcome,
+        };
+        // Many groups wait for the same new instance profile, and one is enough to ask.
+        let probe = self.probes.get_or_default(refusal.call);
+        let turn = probe.try_lock();
+        if turn.is_err() {
+            drop(probe.lock().await);
+        }
         self.wait_out(CONSISTENCY_DELAY, passes, call).await
     }
 

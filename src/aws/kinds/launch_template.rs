@@ -13,15 +13,14 @@ use aws_sdk_ec2::types::{
 };
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::ec2::{owned, read_tags, stray, tag_list, tagging};
+use super::ec2::{read_tags, stray, tag_list, tagging};
 use super::observe::Scope;
 use super::{Cloud, Depth, Result, gather, ids, made, non_empty, required, text};
 use crate::reconcile::{Details, Found, Owner, settings_differ};
 use crate::resources::{BlockDevice, Disk, Kind, LaunchTemplate, Ref, Spot, UserData};
 
 pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
-    let call = scope.cloud.session.ec2().describe_launch_templates().filters(owned(scope.cloud));
-    let templates = call.into_paginator().items().send().try_collect().await?;
+    let templates = scope.listings.templates().await?;
     gather(templates.iter().map(|template| observe_one(scope, template)).collect()).await
 }
 

@@ -44,16 +44,19 @@ mod volume;
 mod vpc;
 mod warm_pool;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::TryStreamExt;
 use futures::stream::FuturesUnordered;
+use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 pub use self::destroy::{Destroy, DnsScope};
 pub use self::observe::Depth;
 pub use super::Error;
 use super::{Result, Session, wait_out};
+use crate::memo::Memo;
 use crate::reconcile::{self, Failures, Found, Job, Owner, Plan, World};
 use crate::resources::{Ref, Resource, labels};
 
@@ -65,11 +68,18 @@ pub struct Cloud {
     session: Session,
     cluster: String,
     cancel: CancellationToken,
+    /// By call: held by the one change that is trying it again until AWS has caught up.
+    probes: Memo<String, Arc<Mutex<()>>>,
 }
 
 impl Cloud {
     pub fn new(session: &Session, cluster: &str, cancel: CancellationToken) -> Self {
-        Self { session: session.clone(), cluster: cluster.to_owned(), cancel }
+        Self {
+            session: session.clone(),
+            cluster: cluster.to_owned(),
+            cancel,
+            probes: Memo::default(),
+        }
     }
 
     /// Makes the plan's changes, and records each in `world`.
@@ -86,8 +96,8 @@ impl Cloud {
         reconcile::execute(plan, world, &self.cancel, |job| async move {
             match job {
                 Job::Delete(found) => self.delete(&found, patience).await.map(|()| None),
-                Job::Ensure { wanted, found, stale_tags, linked } => {
-                    self.ensure(wanted, found, &stale_tags, &linked).await.map(Some)
+                Job::Ensure { wanted, found, stale_tags, linked, only_create } => {
+                    self.ensure(wanted, found, &stale_tags, &linked, only_create).await.map(Some)
                 }
             }
         })

@@ -7,14 +7,16 @@ use std::time::Duration;
 use futures::FutureExt;
 
 use super::{Cloud, Result, codes, dispatch, dns, gather, shared};
-use crate::reconcile::{Found, Lifecycle, Lifecycles, World};
-use crate::resources::{Kind, Resource};
+use crate::aws::fleet::Fleet;
+use crate::aws::listings::Listings;
+use crate::reconcile::{Found, Ledger, Lifecycle, Lifecycles, World};
+use crate::resources::{Kind, Ref, Resource};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
     /// Only the kinds and names that are wanted, in the fewest calls.
     Wanted,
-    /// Also what is no longer wanted. IAM and the load balancers can only be listed whole for that.
+    /// Also what is no longer wanted. The load balancers can only be listed whole for that.
     Leftovers,
     /// Also what the cluster's controllers made, but with no more settings than deletion needs.
     Everything,
@@ -25,6 +27,9 @@ pub(super) struct Scope<'a> {
     pub cloud: &'a Cloud,
     pub depth: Depth,
     pub wanted: &'a [Resource],
+    pub listings: Listings<'a>,
+    /// Where it names all that was made for the cluster, IAM need not be listed.
+    pub ledger: Option<&'a Ledger>,
     names: BTreeMap<Kind, BTreeSet<String>>,
     lifecycles: &'a Lifecycles,
     unread: Mutex<BTreeMap<Kind, Option<String>>>,
@@ -41,7 +46,8 @@ impl<'a> Scope<'a> {
         for resource in wanted.iter().filter(|resource| !matches!(resource, Resource::Shared(_))) {
             names.entry(resource.kind()).or_default().insert(resource.key().name);
         }
-        Self { cloud, depth, wanted, names, lifecycles, unread: Mutex::default() }
+        let (listings, unread) = (Listings::new(&cloud.session, &cloud.cluster), Mutex::default());
+        Self { cloud, depth, wanted, listings, ledger: None, names, lifecycles, unread }
     }
 
     /// The names of the wanted resources of a kind, the shared ones left out.
@@ -72,7 +78,14 @@ impl<'a> Scope<'a> {
         let mut refusal = None;
         if lifecycle != Lifecycle::Ignore {
             // What one call lists can be deleted before the next call describes it.
-            match self.cloud.wait_out(Duration::from_secs(20), codes::is_absent, read).await {
+            let is_outdated = |error: &_| {
+                let is_absent = codes::is_absent(error);
+                if is_absent {
+                    self.listings.forget();
+                }
+                is_absent
+            };
+            match self.cloud.wait_out(Duration::from_secs(20), is_outdated, read).await {
                 Err(error)
                     if error.is_denied() && lifecycle == Lifecycle::WarnIfInsufficientAccess =>
                 {
@@ -85,8 +98,9 @@ impl<'a> Scope<'a> {
         Ok(vec![])
     }
 
-    pub async fn observe(&self) -> Result<Vec<Found>> {
-        let own = self.observe_kinds(Kind::ALL).boxed();
+    /// These kinds, with the shared resources and the records.
+    pub async fn observe(&self, kinds: &[Kind]) -> Result<Vec<Found>> {
+        let own = self.observe_kinds(kinds).boxed();
         gather(vec![own, shared::observe(self).boxed(), dns::observe(self).boxed()]).await
     }
 
@@ -123,9 +137,19 @@ impl Cloud {
         wanted: &[Resource],
         depth: Depth,
         lifecycles: &Lifecycles,
-    ) -> Result<World> {
-        let scope = Scope::new(self, wanted, depth, lifecycles);
-        let found = scope.observe().await?;
-        Ok(scope.into_world(found))
+        ledger: Option<&Ledger>,
+    ) -> Result<(World, Fleet)> {
+        let scope = Scope { ledger, ..Scope::new(self, wanted, depth, lifecycles) };
+        let (found, fleet) =
+            tokio::try_join!(scope.observe(Kind::ALL), Fleet::from_listings(&scope.listings))?;
+        Ok((scope.into_world(found), fleet))
+    }
+
+    /// Reads that one load balancer, and nothing else.
+    pub async fn dns_name(&self, balancer: &Resource) -> Result<Option<String>> {
+        let lifecycles = Lifecycles::default();
+        let scope = Scope::new(self, std::slice::from_ref(balancer), Depth::Wanted, &lifecycles);
+        let found = scope.observe_kinds(&[balancer.kind()]).await?;
+        Ok(scope.into_world(found).dns_name(&Ref::Named(balancer.key())).map(str::to_owned))
     }
 }

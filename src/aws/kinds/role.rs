@@ -36,7 +36,7 @@ fn may_be_leftover(name: &str, cluster: &str) -> bool {
         || (name.len() == LONGEST && name.rfind('-') == Some(LONGEST - HASH - 1))
 }
 
-/// Reads the wanted names at once, and then any leftovers among those `listed`.
+/// Reads the wanted names at once, and then any leftovers among those in the ledger, or `listed`.
 pub async fn by_name<Read: Future<Output = Result<Vec<Found>>>>(
     scope: &Scope<'_>,
     kind: Kind,
@@ -44,9 +44,15 @@ pub async fn by_name<Read: Future<Output = Result<Vec<Found>>>>(
     read: impl Fn(String) -> Read,
 ) -> Result<Vec<Found>> {
     let leftovers = async {
-        let mut names = if scope.seeks_leftovers(kind) { listed.await? } else { vec![] };
-        names
-            .retain(|name| may_be_leftover(name, &scope.cloud.cluster) && !scope.wants(kind, name));
+        let mut names = match scope.ledger {
+            _ if !scope.seeks_leftovers(kind) => vec![],
+            Some(ledger) => ledger.names(kind),
+            None => {
+                let listed = listed.await?.into_iter();
+                listed.filter(|name| may_be_leftover(name, &scope.cloud.cluster)).collect()
+            }
+        };
+        names.retain(|name| !scope.wants(kind, name));
         gather(names.into_iter().map(|name| read(name).map(unless_denied)).collect()).await
     };
     let wanted = gather(scope.names(kind).into_iter().map(&read).collect());

@@ -8,7 +8,7 @@ use aws_sdk_ec2::types::{
 
 use super::ec2::{FILTER_VALUES, filter, read_tags, tagging, with_ownership};
 use super::observe::Scope;
-use super::{Cloud, Depth, Result, codes, gather, made, non_empty, required, text};
+use super::{Cloud, Depth, Error, Result, codes, gather, made, non_empty, required, text};
 use crate::reconcile::{Found, Owner};
 use crate::resources::{
     Direction, Peer, Ports, Ref, SecurityGroupRule, canonical_cidr, ownership_tag,
@@ -86,14 +86,26 @@ fn permission(rule: &SecurityGroupRule) -> IpPermission {
 
 /// A new group already lets all traffic out; that rule is returned, to be tagged.
 pub async fn create(cloud: &Cloud, new: &SecurityGroupRule, linked: &[Found]) -> Result<Found> {
+    let group = linked.iter().find(|group| group.id == new.group.label());
+    let find = async || {
+        let rules = describe(cloud, filter("group-id", [new.group.label()])).await?;
+        Ok::<_, Error>(rules.into_iter().find(|found| found.is(&new.clone().into())))
+    };
+    let is_default = new.direction == Direction::Egress
+        && new.protocol == SecurityGroupRule::ALL_PROTOCOLS
+        && new.peer == Peer::Cidr("0.0.0.0/0".to_owned());
+    if is_default
+        && group.is_some_and(|group| group.details.fresh)
+        && let Some(existing) = find().await?
+    {
+        return Ok(existing);
+    }
     if let Some(created) = codes::unless(codes::is_taken, authorize(cloud, new).await)? {
         let id = created.into_iter().flatten().next().and_then(|rule| rule.security_group_rule_id);
         return Ok(made(required(id)?, new.clone()));
     }
-    let rules = describe(cloud, filter("group-id", [new.group.label()])).await?;
-    let existing = required(rules.into_iter().find(|found| found.is(&new.clone().into())))?;
-    let group_is_ours =
-        linked.iter().any(|group| group.id == new.group.label() && group.owner.is_cluster());
+    let existing = required(find().await?)?;
+    let group_is_ours = group.is_some_and(|group| group.owner.is_cluster());
     // In the user's group it may be the user's rule, which must not gain our tags.
     Ok(if group_is_ours { existing } else { Found { resource: new.clone().into(), ..existing } })
 }

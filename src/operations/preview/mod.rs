@@ -11,9 +11,9 @@ use std::collections::BTreeMap;
 use tokio_util::sync::CancellationToken;
 
 use super::intents::{ClusterPlan, Planned};
+use super::observation::Purpose;
 use super::survey::Specs;
 use super::{Error, Message, Operations, Result, UpdateOptions};
-use crate::aws::kinds::Depth;
 use crate::blueprint::cloud;
 use crate::spec::{Map, Role};
 use crate::store::{ClusterStore, Pins};
@@ -87,7 +87,7 @@ impl Operations {
                 store,
                 specs,
                 options.apply.as_ref(),
-                Depth::Leftovers,
+                Purpose::Preview,
                 &CancellationToken::new(),
             )
             .await

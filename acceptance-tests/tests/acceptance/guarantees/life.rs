@@ -133,8 +133,9 @@ fn comparable_store(sandbox: &Sandbox) -> Result<BTreeMap<String, String>> {
     let mut store = sandbox.store(MEDIUM)?;
     store.retain(|key, _| !is_secret(key) && !key.starts_with("igconfig/"));
     for text in store.values_mut() {
-        *text =
-            text.split_inclusive('\n').filter(|line| !line.contains("creationTimestamp")).collect();
+        let is_dated =
+            |line: &str| line.contains("creationTimestamp") || line.contains("builtSpec");
+        *text = text.split_inclusive('\n').filter(|line| !is_dated(line)).collect();
     }
     Ok(store)
 }

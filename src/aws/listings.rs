@@ -1,0 +1,51 @@
+//! The lists that both a cluster's resources and its fleet are read from, each asked for once.
+
+use std::sync::Arc;
+
+use aws_sdk_autoscaling::types::{AutoScalingGroup, Filter};
+use aws_sdk_ec2::types::LaunchTemplate;
+
+use super::lookups::filter;
+use super::{Result, Session};
+use crate::memo::Memo;
+use crate::resources::ownership_tag;
+
+pub(super) struct Listings<'a> {
+    pub session: &'a Session,
+    pub cluster: &'a str,
+    groups: Memo<(), Arc<[AutoScalingGroup]>>,
+    templates: Memo<(), Arc<[LaunchTemplate]>>,
+}
+
+impl<'a> Listings<'a> {
+    pub fn new(session: &'a Session, cluster: &'a str) -> Self {
+        Self { session, cluster, groups: Memo::default(), templates: Memo::default() }
+    }
+
+    pub async fn groups(&self) -> Result<Arc<[AutoScalingGroup]>> {
+        let list = async {
+            let owned = Filter::builder().name(self.ownership()).values("owned").build();
+            let call = self.session.autoscaling().describe_auto_scaling_groups().filters(owned);
+            Ok(call.max_records(100).into_paginator().items().send().try_collect().await?.into())
+        };
+        self.groups.get((), list).await
+    }
+
+    pub async fn templates(&self) -> Result<Arc<[LaunchTemplate]>> {
+        let list = async {
+            let owned = filter(&self.ownership(), ["owned"]);
+            let call = self.session.ec2().describe_launch_templates().filters(owned);
+            Ok(call.max_results(200).into_paginator().items().send().try_collect().await?.into())
+        };
+        self.templates.get((), list).await
+    }
+
+    pub fn forget(&self) {
+        self.groups.forget(&());
+        self.templates.forget(&());
+    }
+
+    fn ownership(&self) -> String {
+        format!("tag:{}", ownership_tag(self.cluster))
+    }
+}
