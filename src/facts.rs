@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::release::Architecture;
 use crate::release::Release;
 
 /// A map holds only what was found: a name that AWS does not know is absent.
@@ -62,24 +63,6 @@ pub struct HostedZone {
     /// Without the final dot.
     pub name: String,
     pub private: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Architecture {
-    Amd64,
-    Arm64,
-}
-
-impl Architecture {
-    pub const ALL: [Self; 2] = [Self::Amd64, Self::Arm64];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Amd64 => "amd64",
-            Self::Arm64 => "arm64",
-        }
-    }
 }
 
 #[derive(Debug, Clone, Default)]

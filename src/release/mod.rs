@@ -1,12 +1,14 @@
 //! What differs from one kOps release line to the next, as data.
 
 mod amendments;
+mod architecture;
 pub mod capabilities;
 pub mod components;
 pub mod networks;
 pub mod node;
 pub mod optional_addons;
 pub mod permissions;
+pub mod programs;
 pub mod settings;
 mod steps;
 pub mod system_addons;
@@ -15,6 +17,7 @@ mod version;
 use std::fmt;
 use std::ops::RangeInclusive;
 
+pub use architecture::Architecture;
 pub use steps::{ByMinor, ByPatch};
 pub use version::KubernetesVersion;
 

@@ -13,6 +13,7 @@ mod cloud;
 mod compare;
 mod completed;
 mod departures;
+mod layering;
 mod node;
 mod scenario;
 mod settings;

@@ -9,7 +9,7 @@ use super::nodeup::ImageArchive;
 use crate::facts::Architecture;
 use crate::model::Model;
 use crate::problem::{Path, Problem};
-use crate::release::node::{Program, known_digest};
+use crate::release::programs::{Program, known_digest};
 use crate::spec::queries::loose_version;
 use crate::spec::{InstanceGroup, PackagesConfig, Role};
 
