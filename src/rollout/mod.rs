@@ -8,6 +8,8 @@ mod health;
 mod live;
 mod options;
 mod roll;
+mod steps;
+mod vacate;
 mod wait;
 
 use std::collections::BTreeSet;
