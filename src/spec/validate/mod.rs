@@ -1,13 +1,16 @@
 //! The rules that a spec must keep. Each check reports all that it finds.
 
 mod account;
+mod addons;
 mod change;
 mod cluster_rules;
 mod components;
+mod etcd;
 mod fields;
 mod group_rules;
 mod hosts;
 mod networking;
+mod permissions;
 mod placement;
 mod pod_networks;
 mod report;

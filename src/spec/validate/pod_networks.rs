@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::cluster_rules::needs_cert_manager;
+use super::addons::needs_cert_manager;
 use super::report::At;
 use crate::spec::queries::loose_version;
 use crate::spec::{CalicoNetworkingSpec, CiliumNetworkingSpec, Cluster};
