@@ -10,6 +10,7 @@ const RBAC_GROUP: &str = "rbac.authorization.k8s.io";
 
 /// Stands for the core API group, whose real name is empty.
 pub const CORE: &str = "core";
+pub const GATEWAY: &str = "gateway.networking.k8s.io";
 pub const READ: &str = "get list watch";
 
 pub fn rule(groups: &str, resources: &str, verbs: &str) -> PolicyRule {

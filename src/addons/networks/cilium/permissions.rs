@@ -3,7 +3,6 @@
 use super::*;
 
 const CILIUM: &str = "cilium.io";
-const GATEWAY: &str = "gateway.networking.k8s.io";
 
 pub(super) fn objects(cilium: &Cilium) -> Vec<Value> {
     let (ingress, gateway) = (cilium.ingress.is_some(), cilium.gateway.is_some());

@@ -3,7 +3,6 @@
 use super::*;
 
 const ACME: &str = "acme.cert-manager.io";
-const GATEWAY: &str = "gateway.networking.k8s.io";
 const NETWORKING: &str = "networking.k8s.io";
 const SIGNERS: &str = "issuers.cert-manager.io/* clusterissuers.cert-manager.io/*";
 

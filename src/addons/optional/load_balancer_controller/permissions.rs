@@ -4,7 +4,6 @@ use super::*;
 
 const ACCELERATOR: &str = "aga.k8s.aws";
 const AWS_GATEWAY: &str = "gateway.k8s.aws";
-const GATEWAY: &str = "gateway.networking.k8s.io";
 const INGRESS: &str = "extensions networking.k8s.io";
 const CONFIGURATIONS: &str =
     "listenerruleconfigurations loadbalancerconfigurations targetgroupconfigurations";
