@@ -42,14 +42,25 @@ pub fn release_binary(target: &str) -> Result<PathBuf> {
     let mut cargo = cargo();
     cargo.args(["build", "--release", "--locked", "--package", PROVIDER, "--target", target]);
     if !target.contains("darwin") {
-        let flags = format!("CARGO_TARGET_{}_RUSTFLAGS", target.to_uppercase().replace('-', "_"));
-        cargo.env(flags, "-C target-feature=+crt-static");
+        // Cargo takes flags from one source only, and this one outranks a user's RUSTFLAGS.
+        cargo.env("CARGO_ENCODED_RUSTFLAGS", "-C\x1ftarget-feature=+crt-static");
     }
     build(&mut cargo)
 }
 
 pub fn host_target() -> Result<String> {
     Ok(output_of(Command::new("rustc").arg("--print=host-tuple"))?.trim().to_owned())
+}
+
+/// The host's target, with musl if that is installed: a static glibc still loads the machine's
+/// name-service libraries.
+pub fn release_target() -> Result<String> {
+    let host = host_target()?;
+    let Some(system) = host.strip_suffix("-linux-gnu") else { return Ok(host) };
+    let musl = format!("{system}-linux-musl");
+    let libraries =
+        output_of(Command::new("rustc").args(["--print=target-libdir", "--target", &musl]))?;
+    Ok(if Path::new(libraries.trim()).is_dir() { musl } else { host })
 }
 
 pub fn output_of(command: &mut Command) -> Result<String> {

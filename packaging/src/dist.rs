@@ -5,7 +5,7 @@ use std::io;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 use zip::ZipWriter;
@@ -45,6 +45,13 @@ pub fn add_archive(dist: &Path, binary: &Path, target: &str) -> Result<()> {
 /// Writes the manifest and the checksums of all this version's archives, signed if a key is given.
 pub fn finish(dist: &Path, gpg_key: Option<&str>) -> Result<()> {
     let stem = format!("{PROVIDER}_{VERSION}_");
+    let is_archive = |name: &str| name.starts_with(&stem) && name.ends_with(".zip");
+    let mut entries = fs::read_dir(dist).into_iter().flatten().flatten();
+    ensure!(
+        entries.any(|entry| is_archive(&entry.file_name().to_string_lossy())),
+        "{} has no archive of version {VERSION}",
+        dist.display()
+    );
     let manifest = json!({"version": 1, "metadata": {"protocol_versions": ["5.0"]}});
     fs::write(dist.join(format!("{stem}manifest.json")), format!("{manifest:#}\n"))?;
 
@@ -68,7 +75,7 @@ pub fn finish(dist: &Path, gpg_key: Option<&str>) -> Result<()> {
     if let Some(key) = gpg_key {
         output_of(
             Command::new("gpg")
-                .args(["--batch", "--local-user", key, "--output"])
+                .args(["--batch", "--no-armor", "--local-user", key, "--output"])
                 .arg(signature)
                 .arg("--detach-sign")
                 .arg(sums),

@@ -3,5 +3,7 @@
 mod build;
 mod dist;
 
-pub use build::{PROVIDER, build, cargo, host_target, output_of, release_binary, repository};
+pub use build::{
+    PROVIDER, build, cargo, host_target, output_of, release_binary, release_target, repository,
+};
 pub use dist::{VERSION, add_archive, finish};

@@ -1,12 +1,12 @@
 //! `cargo package-release`: writes `dist/`.
 
 use anyhow::{Result, bail};
-use packaging::{add_archive, finish, host_target, release_binary, repository};
+use packaging::{add_archive, finish, release_binary, release_target, repository};
 
 const USAGE: &str = "usage: cargo package-release [--target TRIPLE | --no-build] [--sign GPG_KEY]";
 
 fn main() -> Result<()> {
-    let (mut target, mut gpg_key) = (Some(host_target()?), None);
+    let (mut target, mut gpg_key) = (Some(release_target()?), None);
     let mut arguments = std::env::args().skip(1);
     while let Some(flag) = arguments.next() {
         let mut value = || arguments.next().ok_or_else(|| anyhow::anyhow!(USAGE));

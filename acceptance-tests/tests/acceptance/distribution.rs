@@ -6,7 +6,8 @@ use std::path::Path;
 use acceptance_tests::{Cli, Sandbox, Workspace};
 use anyhow::Result;
 use packaging::{
-    PROVIDER, add_archive, cargo, finish, host_target, output_of, release_binary, repository,
+    PROVIDER, add_archive, cargo, finish, host_target, output_of, release_binary, release_target,
+    repository,
 };
 
 fn builds_a_cluster_from_a_mirror(binary: &Path) -> Result<()> {
@@ -37,7 +38,7 @@ fn builds_a_cluster_from_a_mirror(binary: &Path) -> Result<()> {
 #[test]
 #[ignore = "makes a release build"]
 fn from_the_archive() -> Result<()> {
-    let binary = release_binary(&host_target()?)?;
+    let binary = release_binary(&release_target()?)?;
     let bytes = fs::read(&binary)?;
     assert!(bytes.len() < 60_000_000, "{} bytes", bytes.len());
     // A dynamic program names its loader near its start.
