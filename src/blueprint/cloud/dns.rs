@@ -4,7 +4,7 @@ use super::{Cloud, load_balancers, network};
 use crate::model::Model;
 use crate::model::service_accounts::AwsClient;
 use crate::problem::Problem;
-use crate::resources::{DnsAlias, DnsPlaceholder, DnsZone, Ref};
+use crate::resources::{DnsAlias, DnsPlaceholder, DnsZone, Ref, canonical_dns_name, is_within};
 
 /// What a name resolves to until a controller in the cluster knows the real address.
 pub const PLACEHOLDER_IPV4: &str = "203.0.113.123";
@@ -38,6 +38,14 @@ pub fn zone_to_create(model: &Model) -> Option<&str> {
     (is_missing && name.contains('.')).then_some(name)
 }
 
+/// Whether a name lies under neither the cluster's name nor its zone's.
+fn is_foreign(model: &Model, name: &str) -> bool {
+    let name = canonical_dns_name(name);
+    let is_under = |domain: &str| is_within(&name, &canonical_dns_name(domain));
+    let in_zone = model.facts.hosted_zone.as_ref().is_some_and(|zone| is_under(&zone.name));
+    !in_zone && !is_under(model.cluster.name())
+}
+
 impl Cloud<'_> {
     pub(super) fn add_dns(&mut self) -> Result<(), Problem> {
         let model = self.model;
@@ -66,6 +74,8 @@ impl Cloud<'_> {
         let internal = if cluster.is_ipv6_only() { IPV6 } else { IPV4 };
         match &api {
             Some(balancer) => self.add_aliases(&zone, &cluster.spec.api.public_name, balancer),
+            // Route 53 would refuse the record, and the cluster boots without it.
+            None if is_foreign(model, &cluster.spec.api.public_name) => {}
             None => {
                 self.add_placeholder(&zone, &cluster.spec.api.public_name, IPV4);
                 self.add_placeholder(&zone, &cluster.spec.api.public_name, internal);

@@ -138,6 +138,15 @@ fn external_dns_owns_the_placeholders_of_an_ipv6_cluster() {
 }
 
 #[test]
+fn a_public_name_outside_the_zone_gets_no_placeholder() {
+    let placeholders =
+        |name: &str| names(&model(|spec| spec.api.public_name = name.into()), Kind::DnsPlaceholder);
+    let internal = ["api.internal.c.example.com A", "kops-controller.internal.c.example.com A"];
+    assert_eq!(placeholders("k8s.example.org"), internal);
+    assert!(placeholders("k8s.example.com").contains(&"k8s.example.com A".to_owned()));
+}
+
+#[test]
 fn without_dns_workers_reach_ciliums_etcd_through_the_load_balancer() {
     let model = model(|spec| {
         spec.networking.topology = parse("dns: None");
