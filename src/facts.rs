@@ -71,8 +71,6 @@ pub struct MachineType {
     pub gpu: bool,
     /// How many instance-store disks it has.
     pub instance_store_disks: u32,
-    pub network_interfaces: u32,
-    pub addresses_per_interface: u32,
     /// The zones that offer it. Looked up only for the candidates of a group with no machine type.
     pub zones: BTreeSet<String>,
 }

@@ -22,6 +22,7 @@ from .inventory import inventory
 from .mirror import Mirror
 from .nodes.simulator import Simulator
 from .nodes.workloads import Workload
+from .permissions import Undocumented
 from .replay import Replay
 from .services import autoscaling, s3, sts
 
@@ -106,6 +107,9 @@ class Control:
 
     def seed_crowd(self, count: int) -> None:
         seeds.seed_crowd(self._account, count)
+
+    def undocumented_calls(self) -> list[str]:
+        return sorted(self._account.state(Undocumented))
 
     def cpu_seconds(self) -> float:
         return time.process_time()

@@ -16,6 +16,10 @@ RENAMED = {
 }
 
 
+class Undocumented(set[str]):
+    """The calls that were denied for want of a line in the policies."""
+
+
 def actions_of(name: str) -> set[str]:
     statements = json.loads((FOLDER / f"{name}.json").read_text())["Statement"]
     return {action for statement in statements for action in statement["Action"]}

@@ -34,7 +34,7 @@ pub fn provider_binary() -> Result<&'static Path> {
 
 /// Makes the provider under test the one that is shipped. Call it before anything runs one.
 pub fn use_release_build() -> Result<()> {
-    chosen_binary(|| packaging::release_binary(&packaging::host_target()?)).map(drop)
+    chosen_binary(|| packaging::release_binary(&packaging::release_target()?)).map(drop)
 }
 
 fn chosen_binary(build: impl FnOnce() -> Result<PathBuf>) -> Result<&'static Path> {

@@ -240,6 +240,15 @@ impl Sandbox {
     }
 }
 
+/// The provider gets over some denials, so a test would not always notice one.
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        let calls: Vec<String> =
+            self.connection.ask("undocumented_calls", json!({})).unwrap_or_default();
+        assert!(calls.is_empty() || std::thread::panicking(), "docs/policies lacks {calls:?}");
+    }
+}
+
 /// Polls until `check` gives a value. The deadline only keeps a broken test from hanging.
 pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Result<Option<T>>) -> Result<T> {
     let deadline = Instant::now() + Duration::from_secs(300);

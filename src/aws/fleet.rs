@@ -20,6 +20,19 @@ pub struct Fleet {
     pub groups: BTreeMap<String, ScalingGroup>,
     /// Instances of no Auto Scaling group, such as Karpenter's, by instance group.
     pub unscaled: BTreeMap<String, Vec<Machine>>,
+    /// By instance id.
+    pub footings: BTreeMap<String, Footing>,
+}
+
+/// The latest version of each launch template, by id, that this run has seen or made.
+pub type TemplateVersions = BTreeMap<String, u64>;
+
+/// What an instance was launched into, and holds for as long as it runs.
+#[derive(Debug, Clone, Default)]
+pub struct Footing {
+    pub subnet: String,
+    /// The ids of its security groups, and the name of its instance profile.
+    pub from_template: Vec<String>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -47,11 +60,14 @@ pub enum State {
 }
 
 impl Fleet {
-    pub async fn read(session: &Session, cluster: &str) -> Result<Self> {
-        Self::from_listings(&Listings::new(session, cluster)).await
+    pub async fn read(session: &Session, cluster: &str, known: &TemplateVersions) -> Result<Self> {
+        Self::from_listings(&Listings::new(session, cluster), known).await
     }
 
-    pub(super) async fn from_listings(listings: &Listings<'_>) -> Result<Self> {
+    pub(super) async fn from_listings(
+        listings: &Listings<'_>,
+        known: &TemplateVersions,
+    ) -> Result<Self> {
         let Listings { session, cluster, .. } = listings;
         let (groups, instances, templates) =
             tokio::try_join!(listings.groups(), instances(session, cluster), listings.templates())?;
@@ -65,9 +81,10 @@ impl Fleet {
             .filter_map(|found| Some((found.launch_template_id()?, found)))
             .collect();
 
-        let mut fleet = Self::default();
+        let footings = alive.iter().map(|(id, found)| ((*id).to_owned(), footing(found))).collect();
+        let mut fleet = Self { footings, ..Self::default() };
         for (group, warm) in groups.iter().zip(&warm_pools) {
-            let current = current_version(group, &templates);
+            let current = current_version(group, &templates, known);
             let machine = |member: &scaling::Instance| {
                 let instance = alive.remove(member.instance_id()?)?;
                 let version = member.launch_template().and_then(|template| {
@@ -122,6 +139,15 @@ fn state(lifecycle: &str) -> Option<State> {
     }
 }
 
+fn footing(instance: &Instance) -> Footing {
+    let groups = instance.security_groups().iter().filter_map(|group| group.group_id());
+    let profile = instance.iam_instance_profile().and_then(|it| it.arn()?.rsplit('/').next());
+    Footing {
+        subnet: instance.subnet_id().unwrap_or_default().to_owned(),
+        from_template: groups.chain(profile).map(str::to_owned).collect(),
+    }
+}
+
 fn tag<'a>(instance: &'a Instance, key: &str) -> Option<&'a str> {
     instance.tags().iter().find(|tag| tag.key() == Some(key))?.value()
 }
@@ -130,13 +156,18 @@ fn tag<'a>(instance: &'a Instance, key: &str) -> Option<&'a str> {
 fn current_version<'a>(
     group: &'a AutoScalingGroup,
     templates: &HashMap<&str, &LaunchTemplate>,
+    known: &TemplateVersions,
 ) -> Option<(&'a str, String)> {
     let mixed =
         || group.mixed_instances_policy()?.launch_template()?.launch_template_specification();
     let chosen = group.launch_template().or_else(mixed)?;
     let id = chosen.launch_template_id()?;
     let version = match chosen.version() {
-        Some("$Latest") => templates.get(id)?.latest_version_number()?.to_string(),
+        // EC2 can go on listing the version before one that was just made.
+        Some("$Latest") => {
+            let listed = templates.get(id).and_then(|template| template.latest_version_number());
+            listed.map(i64::unsigned_abs).max(known.get(id).copied())?.to_string()
+        }
         Some("$Default") | None => templates.get(id)?.default_version_number()?.to_string(),
         Some(number) => number.to_owned(),
     };
@@ -159,4 +190,23 @@ async fn warm_pool(session: &Session, group: &AutoScalingGroup) -> Result<Vec<sc
     let request = session.autoscaling().describe_warm_pool();
     let request = request.set_auto_scaling_group_name(group.auto_scaling_group_name.clone());
     Ok(request.into_paginator().items().send().try_collect().await?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_that_was_just_made_counts_before_it_is_listed() {
+        let latest = scaling::LaunchTemplateSpecification::builder().version("$Latest");
+        let group = AutoScalingGroup::builder()
+            .launch_template(latest.launch_template_id("lt").build())
+            .build();
+        let listed = LaunchTemplate::builder().latest_version_number(2).build();
+        let current = |known| {
+            current_version(&group, &[("lt", &listed)].into(), &[("lt".to_owned(), known)].into())
+        };
+        assert_eq!(current(3), Some(("lt", "3".to_owned())));
+        assert_eq!(current(1), Some(("lt", "2".to_owned())));
+    }
 }

@@ -240,12 +240,6 @@ fn machine_type(info: &InstanceTypeInfo) -> MachineType {
             .collect(),
         gpu: info.gpu_info().is_some(),
         instance_store_disks: disks.map(|disk| count(disk.count())).sum(),
-        network_interfaces: count(
-            info.network_info().and_then(|network| network.maximum_network_interfaces()),
-        ),
-        addresses_per_interface: count(
-            info.network_info().and_then(|network| network.ipv4_addresses_per_interface()),
-        ),
         zones: BTreeSet::new(),
     }
 }

@@ -50,3 +50,6 @@ impl Model {
         File { url: format!("{base}/{path}"), content }
     }
 }
+
+/// Where kops-controller answers nodes that ask to join.
+pub const KOPS_CONTROLLER_PORT: i32 = 3988;

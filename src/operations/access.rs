@@ -45,6 +45,7 @@ impl Operations {
             api: &api(&model.cluster, authority, server, &options)?,
             progress: &Progress::default(),
             stop: &CancellationToken::new(),
+            template_versions: Default::default(),
             done: Done::default(),
         };
         let checkup = rollout.checkup().await?;
@@ -121,6 +122,7 @@ impl Survey {
             api,
             progress,
             stop,
+            template_versions: self.world.template_versions(),
             done: Done::default(),
         }
     }

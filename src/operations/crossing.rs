@@ -5,7 +5,6 @@
 
 use super::survey::Survey;
 use super::{Error, Result};
-use crate::aws::fleet::Fleet;
 use crate::blueprint::cloud;
 use crate::model::Model;
 use crate::progress::Progress;
@@ -47,7 +46,7 @@ impl Survey {
         if self.record.outgoing.is_none() || self.held_back.is_some() {
             return Ok(());
         }
-        let fleet = Fleet::read(&self.session, self.model.cluster.name()).await?;
+        let fleet = self.read_fleet().await?;
         let mut kept = self.groups.iter().flat_map(|group| group.machines(&fleet));
         if kept.any(|machine| machine.outdated) {
             return Ok(());

@@ -128,8 +128,8 @@ impl Survey {
         let desired = self.desired(&keysets, &addresses).await?;
         let wanted = [&self.infrastructure[..], &desired.machines].concat();
         let mut plan = self.diff(&wanted)?;
-        let pruned =
-            self.prune(&wanted, self.leaving().filter(|group| options.removes(&group.name)));
+        let leaving = self.leaving().filter(|group| options.removes(&group.name));
+        let pruned = self.prune(&wanted, leaving, |group| options.rolls(group));
         plan.changes.extend(pruned.changes);
         plan.warnings.extend(pruned.warnings);
         Ok(Work { plan, desired })

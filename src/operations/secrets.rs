@@ -4,12 +4,12 @@ use futures::future::try_join_all;
 use jiff::Timestamp;
 
 use super::{ClusterDefinition, Error, Result, Secrets};
+use crate::blueprint::node::ENCRYPTION_CONFIG;
 use crate::pki::{CLUSTER_CA, Keyset, Secret, SshPublicKey};
 use crate::problem::{Path, Problem, Step};
 use crate::store::ClusterStore;
 
 pub(super) const CILIUM_PASSWORD: &str = "ciliumpassword";
-pub(super) const ENCRYPTION_CONFIG: &str = "encryptionconfig";
 /// Stands for a write-only secret whose version has not moved.
 pub(super) const UNCHANGED: &str = "";
 const NAMES: [&str; 3] = ["dockerconfig", ENCRYPTION_CONFIG, CILIUM_PASSWORD];

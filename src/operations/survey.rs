@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::cluster::definition;
 use super::keys::Keys;
 use super::observation::{Purpose, Question};
-use super::secrets::{CILIUM_PASSWORD, ENCRYPTION_CONFIG, UNCHANGED};
+use super::secrets::{CILIUM_PASSWORD, UNCHANGED};
 use super::{ApplyOptions, ClusterDefinition, Error, Operations, Result, crossing, versions};
 use crate::aws::Session;
 use crate::aws::fleet::Fleet;
@@ -313,7 +313,7 @@ async fn supplied_secrets(
     let mut secrets = Map::new();
     for (name, planned) in definition.secrets.named().collect::<Vec<_>>() {
         let secret = match planned {
-            _ if ![ENCRYPTION_CONFIG, CILIUM_PASSWORD].contains(&name) => None,
+            _ if ![node::ENCRYPTION_CONFIG, CILIUM_PASSWORD].contains(&name) => None,
             Some(text) if text != UNCHANGED => Some(Secret::new(text)),
             _ => store.secret(name).await?,
         };
@@ -352,13 +352,32 @@ impl Survey {
         })
     }
 
+    /// Spares what the instances of the groups that stay hold. One that `is_rolled` will let go of
+    /// what its old template gave it.
     pub fn prune<'a>(
         &self,
         wanted: &[Resource],
         removed: impl IntoIterator<Item = &'a rollout::Group>,
+        is_rolled: impl Fn(&rollout::Group) -> bool,
     ) -> Plan {
-        let names: BTreeSet<_> =
+        let removed: BTreeSet<_> =
             removed.into_iter().filter_map(|group| group.scaling_group.clone()).collect();
-        reconcile::prune(wanted, &self.world, &self.policy, &names)
+        let mut held = BTreeSet::new();
+        for group in &self.groups {
+            let machines = group.machines(&self.fleet).iter();
+            for footing in machines.filter_map(|machine| self.fleet.footings.get(&machine.id)) {
+                held.insert(footing.subnet.as_str());
+                if !is_rolled(group) {
+                    held.extend(footing.from_template.iter().map(String::as_str));
+                }
+            }
+        }
+        reconcile::prune(wanted, &self.world, &self.policy, &removed, &held)
+    }
+
+    /// The instances as they are now.
+    pub async fn read_fleet(&self) -> Result<Fleet> {
+        let known = self.world.template_versions();
+        Ok(Fleet::read(&self.session, self.model.cluster.name(), &known).await?)
     }
 }

@@ -1,18 +1,14 @@
-//! OpenSSH public keys, and the fingerprints by which kOps and EC2 know them.
+//! OpenSSH public keys, and the fingerprint by which kOps knows them.
 
-use aws_lc_rs::encoding::AsDer;
-use aws_lc_rs::rsa::PublicKeyComponents;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use md5::{Digest, Md5};
 
-use super::{sha256, unsigned};
 use crate::problem::Problem;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SshPublicKey {
     /// The key in SSH's wire format.
     blob: Vec<u8>,
-    ec2_fingerprint: String,
 }
 
 impl SshPublicKey {
@@ -28,15 +24,12 @@ impl SshPublicKey {
 
     fn read(text: &str) -> Option<Self> {
         let blob = BASE64_STANDARD.decode(text.split_whitespace().nth(1)?).ok()?;
-        let ec2_fingerprint = match wire_fields(&blob)?[..] {
-            [b"ssh-rsa", exponent, modulus] => {
-                let key = PublicKeyComponents { n: unsigned(modulus), e: unsigned(exponent) };
-                with_colons(&Md5::digest(key.as_der().ok()?.as_ref()))
-            }
-            [b"ssh-ed25519", key] if key.len() == 32 => BASE64_STANDARD.encode(sha256(&blob)),
-            _ => return None,
+        let is_importable = match wire_fields(&blob)?[..] {
+            [b"ssh-rsa", exponent, modulus] => !exponent.is_empty() && !modulus.is_empty(),
+            [b"ssh-ed25519", key] => key.len() == 32,
+            _ => false,
         };
-        Some(Self { blob, ec2_fingerprint })
+        is_importable.then_some(Self { blob })
     }
 
     /// OpenSSH's MD5 fingerprint, with colons. The name of the cluster's EC2 key pair ends in it.
@@ -47,11 +40,6 @@ impl SshPublicKey {
     /// The name of the key's object in the state store.
     pub fn store_name(&self) -> String {
         hex::encode(Md5::digest(&self.blob))
-    }
-
-    /// What `DescribeKeyPairs` shows once the key is imported.
-    pub fn ec2_fingerprint(&self) -> String {
-        self.ec2_fingerprint.clone()
     }
 }
 

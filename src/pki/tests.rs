@@ -162,9 +162,9 @@ fn secrets_are_stored_as_base64_in_json() {
     assert_eq!(format!("{token:?}"), "Secret { .. }");
 }
 
-/// The fingerprints are those that ssh-keygen and openssl give.
+/// The fingerprints are those that ssh-keygen gives.
 #[test]
-fn ssh_keys_have_both_fingerprints() {
+fn ssh_keys_have_their_fingerprints() {
     let rsa = "ssh-rsa \
         AAAAB3NzaC1yc2EAAAADAQABAAABAQDBr5AzElhHCtY3FQuyiQxzxIk2VVipAg61TXCLYKcnvrndS8olfBR3\
         UuEP7LkPJArkJdmTm6s6mbog/DQ/12HuHhLdGk0hsNeszBrhrGerqplZ2uyXpd0a1fb5Uk+EczHuoFMcRxtK\
@@ -173,20 +173,12 @@ fn ssh_keys_have_both_fingerprints() {
         27ZQFVseyhHt6ppxR90TQ0WhOfRrz7nBFyxD me@laptop\r\n";
     let ed25519 =
         "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOyHyk/pu06IM9wfMGkk8hv4ntWbKpjjPJ3rZl5CBzj6";
-    for (text, openssh, ec2) in [
-        (
-            rsa,
-            "36:e4:d6:3c:d8:4e:40:5c:15:98:f1:de:6a:5e:92:7c",
-            "99:e0:40:92:72:09:a6:8a:7d:b5:21:ac:3d:2f:e7:af",
-        ),
-        (
-            ed25519,
-            "82:9d:0c:e4:73:96:85:30:0e:8e:60:77:5a:b1:f9:74",
-            "0BvVnR0+hAPgw6sseetdtH/bBeuPKDLVbExzIK2BtO0=",
-        ),
+    for (text, openssh) in [
+        (rsa, "36:e4:d6:3c:d8:4e:40:5c:15:98:f1:de:6a:5e:92:7c"),
+        (ed25519, "82:9d:0c:e4:73:96:85:30:0e:8e:60:77:5a:b1:f9:74"),
     ] {
         let key = SshPublicKey::parse(text).unwrap();
-        assert_eq!([key.fingerprint(), key.ec2_fingerprint()], [openssh, ec2]);
+        assert_eq!(key.fingerprint(), openssh);
         assert_eq!(key.store_name(), openssh.replace(':', ""));
     }
     for text in ["", "ssh-rsa", &rsa[..100], "ssh-dss AAAAB3NzaC1kc3M="] {

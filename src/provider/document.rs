@@ -15,7 +15,7 @@ use crate::spec::shape::spec_structs;
 use crate::spec::{Map, Metadata, SpecValue};
 
 spec_structs! {
-    pub struct Marks {
+    pub struct LabelsAndAnnotations {
         /// Labels of the document in the state store.
         labels: Map<String> = "labels",
         /// Annotations of the document in the state store.
@@ -114,7 +114,7 @@ pub trait Kind: Send + 'static {
 
 /// The members that a manifest replaces.
 pub fn members<K: Kind>() -> Vec<Member> {
-    let mut members = hcl::members::<Marks>();
+    let mut members = hcl::members::<LabelsAndAnnotations>();
     members.extend(hcl::members::<K::Spec>());
     for path in K::ASSIGNED {
         mark_assigned(&mut members, path);
@@ -146,7 +146,7 @@ pub fn define<K: Kind>(state: &Value) -> Result<K::Definition, Problem> {
             .map_err(|problem| problem.under("manifest"))?,
         None => {
             let today = dialect::modernise(state.clone(), K::ALIASES)?;
-            let Marks { labels, annotations } = hcl::read(&today)?;
+            let LabelsAndAnnotations { labels, annotations } = hcl::read(&today)?;
             let name = today.get("name").text().unwrap_or_default().to_owned();
             let metadata = Metadata { name, labels, annotations, ..Metadata::default() };
             let spec = hcl::read(&today).map_err(|problem| as_written::<K>(problem, state))?;
@@ -174,8 +174,10 @@ pub fn parse(text: &str) -> Result<Arc<Manifest>, Problem> {
 /// The document as attributes, in today's spelling.
 pub fn attributes<K: Kind>(definition: &K::Definition) -> Value {
     let (metadata, spec) = K::parts(definition);
-    let marks =
-        Marks { labels: metadata.labels.clone(), annotations: metadata.annotations.clone() };
+    let marks = LabelsAndAnnotations {
+        labels: metadata.labels.clone(),
+        annotations: metadata.annotations.clone(),
+    };
     hcl::write(spec).with_all(&hcl::write(&marks))
 }
 

@@ -113,6 +113,12 @@ fn change(
     {
         keep_what_others_added(new, old, world, &policy.ledger);
     }
+    // As in kOps, an internal one keeps its address type, which nodes may have been given.
+    if let (Resource::NetworkLoadBalancer(new), Resource::NetworkLoadBalancer(old)) =
+        (&mut change.resource, &found.resource)
+    {
+        new.dual_stack &= old.dual_stack || !old.internal;
+    }
     let resolved = world.resolve(&change.resource);
     change.action = Action::Update;
     change.stale_tags = stale_tags(&key, found, wanted, &policy.ledger);

@@ -42,7 +42,7 @@ impl Lifecycle {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Lifecycles(BTreeMap<String, Lifecycle>);
 
 impl Lifecycles {

@@ -9,12 +9,13 @@ use crate::resources::{
 };
 
 /// `wanted` is all that the cluster should have. An Auto Scaling group that is not in it goes only
-/// if `removed_groups` names it.
+/// if `removed_groups` names it. `held` has the ids of what running instances are launched into.
 pub fn prune(
     wanted: &[Resource],
     world: &World,
     policy: &Policy,
     removed_groups: &BTreeSet<String>,
+    held: &BTreeSet<&str>,
 ) -> Plan {
     let wanted = Wanted::new(wanted, world);
     let unknown_groups: Vec<&Found> = world
@@ -22,7 +23,15 @@ pub fn prune(
         .filter(|found| found.kind() == Kind::AutoScalingGroup && found.owner.is_cluster())
         .filter(|found| !wanted.contains(found) && !removed_groups.contains(&found.id))
         .collect();
-    let still_used = wanted.still_used(&unknown_groups);
+    let still_held: Vec<&Found> = world
+        .all()
+        .filter(|found| {
+            matches!(found.kind(), Kind::Subnet | Kind::SecurityGroup | Kind::InstanceProfile)
+        })
+        .filter(|found| held.contains(found.id.as_str()) && !wanted.contains(found))
+        .filter(|found| is_prunable_whole(found, &world.cluster) && !wanted.names(found))
+        .collect();
+    let still_used = wanted.still_used(&[&unknown_groups[..], &still_held].concat());
 
     let may_go = |found: &Found| {
         !wanted.contains(found)
@@ -47,9 +56,13 @@ pub fn prune(
             group.id
         )
     };
+    let postponed = |found: &&Found| {
+        let key = found.resource.key();
+        format!("{key} is no longer wanted, and stays until the instances that use it are replaced")
+    };
     Plan {
         changes: deletions(parts.chain(doomed.all.iter().copied()), world),
-        warnings: unknown_groups.iter().map(warn).collect(),
+        warnings: unknown_groups.iter().map(warn).chain(still_held.iter().map(postponed)).collect(),
     }
 }
 
@@ -213,6 +226,10 @@ impl<'a> Wanted<'a> {
 
     fn contains(&self, found: &Found) -> bool {
         self.resolved.contains_key(&identity(&found.resource))
+    }
+
+    fn names(&self, found: &Found) -> bool {
+        self.named_by_id.iter().any(|named| named.id == found.id)
     }
 
     fn manages_ports_of(&self, rule: &SecurityGroupRule) -> bool {

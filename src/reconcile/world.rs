@@ -39,9 +39,11 @@ impl Owner {
             None => names_cluster(CLUSTER_TAG) || names_cluster(BALANCER_CONTROLLER_TAG),
         };
         let from_controller = CONTROLLER_TAGS.iter().any(|key| tags.contains_key(*key));
+        // People also tag their own resources with the older one alone.
+        let has_both = names_cluster(CLUSTER_TAG) && tags.contains_key(&ownership_tag(cluster));
         if !owned {
             Self::Other
-        } else if from_controller || !names_cluster(CLUSTER_TAG) {
+        } else if from_controller || !has_both {
             Self::Controller
         } else {
             Self::Provider
@@ -208,6 +210,12 @@ impl World {
             Resource::LaunchTemplate(template) => Some(&template.user_data.0),
             _ => None,
         }
+    }
+
+    /// The latest version of each launch template, by id.
+    pub fn template_versions(&self) -> BTreeMap<String, u64> {
+        let templates = self.all().filter(|found| found.kind() == Kind::LaunchTemplate);
+        templates.map(|found| (found.id.clone(), found.details.revision)).collect()
     }
 
     pub fn target(&self, link: &Ref) -> Option<&Found> {

@@ -22,7 +22,7 @@ pub use options::{RollOptions, ValidateOptions};
 use tokio_util::sync::CancellationToken;
 pub use wait::Checkup;
 
-use crate::aws::fleet::{Fleet, State};
+use crate::aws::fleet::{Fleet, State, TemplateVersions};
 use crate::aws::{self, Session};
 use crate::progress::Progress;
 
@@ -56,6 +56,7 @@ pub struct Rollout<'a> {
     pub api: &'a Api,
     pub progress: &'a Progress,
     pub stop: &'a CancellationToken,
+    pub template_versions: TemplateVersions,
     pub done: Done,
 }
 
@@ -75,7 +76,7 @@ impl Rollout<'_> {
     }
 
     pub async fn fleet(&self) -> Result<Fleet> {
-        let mut fleet = Fleet::read(self.session, self.cluster).await?;
+        let mut fleet = Fleet::read(self.session, self.cluster, &self.template_versions).await?;
         let done = self.done();
         let scaled = fleet.groups.values_mut().map(|group| &mut group.machines);
         for machines in scaled.chain(fleet.unscaled.values_mut()) {

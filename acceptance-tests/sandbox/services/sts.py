@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from ..account import Account, Handlers
 from ..call import ACCOUNT_ID, OUTSIDER, AwsError, Call, Json
 from ..faults import error_for
-from ..permissions import documented
+from ..permissions import Undocumented, documented
 
 handlers = Handlers()
 
@@ -55,12 +55,11 @@ def authorize(account: Account, session: Session | None, call: Call) -> None:
         code = "RequestExpired" if call.service == "ec2" else "ExpiredToken"
         raise AwsError(code, "The security token included in the request is expired", 400)
     read_only = session.principal.endswith("/read-only")
+    if (read_only and call.write) or (session.principal == "user/visitor" and call.service != "sts"):
+        raise error_for("deny", call)
     is_limited = account.settings.least_privilege and session.principal != OUTSIDER
-    if (
-        (read_only and call.write)
-        or (session.principal == "user/visitor" and call.service != "sts")
-        or (is_limited and not documented(call, read_only))
-    ):
+    if is_limited and not documented(call, read_only):
+        account.state(Undocumented).add(call.name)
         raise error_for("deny", call)
 
 

@@ -31,20 +31,21 @@ const EXPECTED: &[&str] = &[
 
 #[test]
 fn small() -> Result<()> {
-    live_and_end("small", "s.example.com")
+    live_and_end("small", "s.example.com", 61)
 }
 
 #[test]
 fn medium() -> Result<()> {
-    live_and_end("medium", "m.example.com")
+    live_and_end("medium", "m.example.com", 132)
 }
 
 #[test]
 fn large() -> Result<()> {
-    live_and_end("large", "l.example.com")
+    live_and_end("large", "l.example.com", 258)
 }
 
-fn live_and_end(size: &str, cluster: &str) -> Result<()> {
+/// `most_calls` is a third of what kOps takes to find no change.
+fn live_and_end(size: &str, cluster: &str, most_calls: usize) -> Result<()> {
     let Some(recording) = reference(&format!("peer-runs/{size}")) else { return Ok(()) };
     let manifest = fs::read_to_string(recording.join("input.yaml"))?;
     let sandbox = Sandbox::start()?;
@@ -58,7 +59,9 @@ fn live_and_end(size: &str, cluster: &str) -> Result<()> {
     }
     sandbox.take_calls()?;
     workspace.expect_empty_plan()?;
-    assert!(!sandbox.take_calls()?.iter().any(|call| call.write), "a plan wrote");
+    let calls = sandbox.take_calls()?;
+    assert!(!calls.iter().any(|call| call.write), "a plan wrote");
+    assert!(calls.len() <= most_calls, "{} calls", calls.len());
 
     // The last group is one of workers.
     let (before, after) = manifest.rsplit_once("maxSize: ").context("no group")?;
@@ -67,6 +70,9 @@ fn live_and_end(size: &str, cluster: &str) -> Result<()> {
     let calls = sandbox.take_calls()?;
     let writes = calls.iter().filter(|call| call.writes_outside_store()).map(ToString::to_string);
     assert_eq!(Vec::from_iter(writes), ["autoscaling:UpdateAutoScalingGroup"]);
+    let count = |action| calls.iter().filter(|call| call.action == action).count();
+    assert_eq!(count("DescribeVpcs"), 2, "AWS is read once for the plan and once for the apply");
+    assert_eq!(count("ListRoles") + count("ListInstanceProfiles"), 0);
 
     workspace.destroy()?;
     sandbox.expect_inventory(&empty)

@@ -85,8 +85,6 @@ fn machine_types(groups: &[&Value], zones: &BTreeSet<String>) -> BTreeMap<String
         },
         gpu: name.starts_with("g4"),
         instance_store_disks: (name == "m3.medium").into(),
-        network_interfaces: 1,
-        addresses_per_interface: 1,
         zones: zones.clone(),
     };
     let names = named.flat_map(|names| names.split(',')).chain(DEFAULT_MACHINE_TYPES);

@@ -10,8 +10,8 @@ use aws_sdk_autoscaling::types::{
 use super::ec2::stray;
 use super::observe::Scope;
 use super::{
-    Cloud, Depth, Result, codes, gather, ids, ids_beyond, lifecycle_hook, made, non_empty, text,
-    warm_pool,
+    Cloud, Depth, Error, Result, SLOWEST_CHANGE, codes, gather, ids, ids_beyond, lifecycle_hook,
+    made, non_empty, text, warm_pool,
 };
 use crate::reconcile::Found;
 use crate::resources::{
@@ -282,29 +282,26 @@ async fn update_attachments(
             .map(|batch| Some(batch.to_vec()))
             .collect()
     };
+    // The limit on a call also counts the changes that are still in progress.
+    macro_rules! send {
+        ($call:expr) => {{
+            let call = $call.auto_scaling_group_name(name);
+            let is_busy = |error: &Error| error.message.contains("update too many");
+            let send = || async { Ok(call.clone().send().await?) };
+            cloud.wait_out(SLOWEST_CHANGE, is_busy, send).await?;
+        }};
+    }
     for arns in batches(&new.target_groups, &old.target_groups) {
-        let call = client.attach_load_balancer_target_groups().auto_scaling_group_name(name);
-        call.set_target_group_arns(arns).send().await?;
+        send!(client.attach_load_balancer_target_groups().set_target_group_arns(arns));
     }
     for names in batches(&new.classic_load_balancers, &old.classic_load_balancers) {
-        client
-            .attach_load_balancers()
-            .auto_scaling_group_name(name)
-            .set_load_balancer_names(names)
-            .send()
-            .await?;
+        send!(client.attach_load_balancers().set_load_balancer_names(names));
     }
     for arns in batches(&old.target_groups, &new.target_groups) {
-        let call = client.detach_load_balancer_target_groups().auto_scaling_group_name(name);
-        call.set_target_group_arns(arns).send().await?;
+        send!(client.detach_load_balancer_target_groups().set_target_group_arns(arns));
     }
     for names in batches(&old.classic_load_balancers, &new.classic_load_balancers) {
-        client
-            .detach_load_balancers()
-            .auto_scaling_group_name(name)
-            .set_load_balancer_names(names)
-            .send()
-            .await?;
+        send!(client.detach_load_balancers().set_load_balancer_names(names));
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Classic load balancers. Calls take their `aws_name`.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use aws_sdk_elasticloadbalancing::types::{
     self, ConnectionDraining, ConnectionSettings, CrossZoneLoadBalancing, HealthCheck,
@@ -212,10 +213,10 @@ async fn update_subnets(
     if !gone.is_empty() {
         detach(gone).send().await?;
     }
+    // A zone also stays taken for a moment after its subnet is detached.
+    let zone_is_taken = |error: &Error| error.is("InvalidConfigurationRequest");
     let mut in_same_zone = vec![];
     for subnet in added {
-        let zone_is_taken =
-            |error: &Error| last.is_some() && error.is("InvalidConfigurationRequest");
         if codes::unless(zone_is_taken, attach(subnet.clone()).send().await)?.is_none() {
             in_same_zone.push(subnet);
         }
@@ -224,7 +225,8 @@ async fn update_subnets(
         detach(vec![last]).send().await?;
     }
     for subnet in in_same_zone {
-        attach(subnet).send().await?;
+        let send = || async { Ok(attach(subnet.clone()).send().await?) };
+        cloud.wait_out(Duration::from_secs(60), zone_is_taken, send).await?;
     }
     Ok(())
 }

@@ -76,6 +76,7 @@ pub fn is_in_use(error: &Error) -> bool {
     error.code.ends_with("InUse")
         || error.is_any(&["DeleteConflict", "DependencyViolation", "IncorrectState"])
         || (error.is("InvalidParameterValue") && error.message.contains("in use"))
+        || (error.call == "events:DeleteRule" && error.message.contains("since it has targets"))
         // EC2's answer while a gateway or load balancer that is being deleted still holds the address.
         || (error.call == "ec2:ReleaseAddress" && error.is("AuthFailure"))
 }

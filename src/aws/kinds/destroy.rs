@@ -108,9 +108,10 @@ impl Cloud {
     }
 
     pub(super) async fn delete(&self, found: &Found, patience: Patience) -> Result<()> {
-        let mut pause = Patience::FIRST_PAUSE;
+        let (mut pause, mut is_first) = (Patience::FIRST_PAUSE, true);
         loop {
-            let Err(error) = codes::if_present(dispatch::delete(self, found).await) else {
+            let Err(error) = codes::if_present(dispatch::delete(self, found, is_first).await)
+            else {
                 return Ok(());
             };
             let passes =
@@ -125,7 +126,7 @@ impl Cloud {
             if self.cancel.run_until_cancelled(sleep).await.is_none() {
                 return Err(Error::other(format!("interrupted while waiting: {error}")));
             }
-            pause = patience.poll_interval.min(pause * 2);
+            (pause, is_first) = (patience.poll_interval.min(pause * 2), false);
         }
     }
 }

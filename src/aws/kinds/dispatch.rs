@@ -123,7 +123,7 @@ pub fn update<'a>(
             oidc_provider::update(cloud, id, old, new).boxed()
         }
         (_, R::Volume(new)) => volume::update(cloud, id, new).boxed(),
-        (_, R::LaunchTemplate(new)) => launch_template::update(cloud, found, new).boxed(),
+        (_, R::LaunchTemplate(new)) => return launch_template::update(cloud, found, new).boxed(),
         (R::AutoScalingGroup(old), R::AutoScalingGroup(new)) => {
             auto_scaling_group::update(cloud, found, old, new).boxed()
         }
@@ -142,7 +142,7 @@ pub fn update<'a>(
 }
 
 /// One try. Where deletion takes time, it is [`codes::pending`] until the resource has gone.
-pub fn delete<'a>(cloud: &'a Cloud, found: &'a Found) -> Work<'a, ()> {
+pub fn delete<'a>(cloud: &'a Cloud, found: &'a Found, is_first: bool) -> Work<'a, ()> {
     use Resource as R;
     let id = found.id.as_str();
     match (&found.resource, found.kind()) {
@@ -165,7 +165,7 @@ pub fn delete<'a>(cloud: &'a Cloud, found: &'a Found) -> Work<'a, ()> {
         (_, Kind::RouteTable) => route_table::delete(cloud, id).boxed(),
         (_, Kind::RouteTableAssociation) => route_table::disassociate(cloud, id).boxed(),
         (_, Kind::ElasticIp) => address::delete(cloud, id).boxed(),
-        (_, Kind::NatGateway) => nat_gateway::delete(cloud, id).boxed(),
+        (_, Kind::NatGateway) => nat_gateway::delete(cloud, id, is_first).boxed(),
         (_, Kind::SecurityGroup) => security_group::delete(cloud, id).boxed(),
         (_, Kind::KeyPair) => key_pair::delete(cloud, id).boxed(),
         (_, Kind::Role) => role::delete(cloud, id).boxed(),

@@ -76,7 +76,10 @@ async fn records_under(cloud: &Cloud, zone: &str, domain: &str) -> Result<Vec<Fo
         let page = call.send().await?;
         let is_ours = |name: &str| is_within(&canonical_dns_name(name), domain);
         let within = page.resource_record_sets().iter().filter(|record| is_ours(record.name()));
-        found.extend(within.filter_map(|record| read(zone, record)));
+        for record in within {
+            found.extend(read(zone, record));
+            found.extend(occupied_by(zone, record));
+        }
         if !page.next_record_name().is_some_and(is_ours) {
             return Ok(found);
         }
@@ -110,6 +113,26 @@ fn read(zone: &str, record: &ResourceRecordSet) -> Option<Found> {
     Some(Found::new(zone, alias, Owner::Other).with(details))
 }
 
+/// A CNAME or a routed record leaves no room for a placeholder, and stands as one with no value.
+fn occupied_by(zone: &str, record: &ResourceRecordSet) -> Vec<Found> {
+    let types = match record.r#type() {
+        RrType::Cname => vec!["A", "AAAA"],
+        routed if record.set_identifier().is_some() => vec![routed.as_str()],
+        _ => vec![],
+    };
+    let taken = |record_type: &str| DnsPlaceholder {
+        zone_id: zone.to_owned(),
+        name: canonical_dns_name(record.name()),
+        record_type: record_type.to_owned(),
+        ttl: 0,
+        value: String::new(),
+    };
+    types
+        .into_iter()
+        .map(|record_type| Found::new(zone, taken(record_type), Owner::Other))
+        .collect()
+}
+
 /// Points each alias at the load balancer that has its DNS name, and each zone at the cluster's VPC.
 pub fn link(found: &mut Vec<Found>) {
     let host = |name: &str| canonical_dns_name(name).trim_start_matches("dualstack.").to_owned();
@@ -141,6 +164,9 @@ pub async fn observe_for_destroy(cloud: &Cloud, scope: Option<&DnsScope>) -> Res
     for zone in zone_ids(cloud, scope.zone.as_deref()).await? {
         found.extend(codes::if_present(records(cloud, &zone, &names).await)?.unwrap_or_default());
     }
+    found.retain(
+        |one| !matches!(&one.resource, Resource::DnsPlaceholder(it) if it.value.is_empty()),
+    );
     for record in &mut found {
         if let Resource::DnsAlias(DnsAlias { name, record_type, .. })
         | Resource::DnsPlaceholder(DnsPlaceholder { name, record_type, .. }) = &record.resource
@@ -278,6 +304,7 @@ pub async fn delete_record(cloud: &Cloud, old: &DnsPlaceholder) -> Result<()> {
     }
     for now in records_under(cloud, &old.zone_id, &old.name).await? {
         if let Resource::DnsPlaceholder(record) = &now.resource
+            && !record.value.is_empty()
             && now.is(&old.clone().into())
         {
             delete(record).await?;

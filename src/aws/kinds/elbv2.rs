@@ -12,8 +12,8 @@ use crate::resources::Tags;
 pub const NAMES_PER_CALL: usize = 20;
 pub const PAGE_SIZE: i32 = 400;
 
-/// Lists the wanted names alone if that is enough: kOps renames what it replaces, and a call that
-/// names a missing one fails. From a whole listing, keeps those whose tags are worth reading.
+/// Lists the wanted names alone if that is enough: the kops CLI renames what it replaces, and a call
+/// that names a missing one fails. From a whole listing, keeps those whose tags are worth reading.
 pub async fn candidates<T, List: Future<Output = Result<Vec<T>>>>(
     scope: &Scope<'_>,
     wanted: Vec<String>,
@@ -21,6 +21,7 @@ pub async fn candidates<T, List: Future<Output = Result<Vec<T>>>>(
     list: impl Fn(Option<Vec<String>>) -> List,
 ) -> Result<Vec<T>> {
     if scope.depth == Depth::Wanted
+        && scope.ledger.is_some()
         && let Some(listed) = if_present(list(Some(wanted)).await)?
     {
         return Ok(listed);

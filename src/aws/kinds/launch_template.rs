@@ -206,21 +206,21 @@ pub async fn create(cloud: &Cloud, new: &LaunchTemplate) -> Result<Found> {
     Ok(made(required(id)?, new.clone()).with(details))
 }
 
-pub async fn update(cloud: &Cloud, found: &Found, new: &LaunchTemplate) -> Result<()> {
+pub async fn update(cloud: &Cloud, found: &Found, new: &LaunchTemplate) -> Result<Details> {
     let ec2 = cloud.session.ec2();
-    let mut version = found.details.revision.to_string();
+    let mut version = found.details.revision;
     // A needless version would make every instance outdated.
     if settings_differ(&found.clone().unfinished_if(false, ""), &new.clone().into()) {
         let call = ec2.create_launch_template_version().launch_template_id(&found.id);
         let created = call.launch_template_data(request(new)).send().await?.launch_template_version;
-        version = required(created.and_then(|created| created.version_number))?.to_string();
+        version = required(created.and_then(|created| created.version_number))?.unsigned_abs();
     }
     ec2.modify_launch_template()
         .launch_template_id(&found.id)
-        .default_version(version)
+        .default_version(version.to_string())
         .send()
         .await?;
-    Ok(())
+    Ok(Details { revision: version, ..found.details.clone() })
 }
 
 pub async fn delete(cloud: &Cloud, id: &str) -> Result<()> {

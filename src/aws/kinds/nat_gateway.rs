@@ -67,10 +67,18 @@ pub async fn await_available(cloud: &Cloud, id: &str) -> Result<()> {
     cloud.wait_for(check).await
 }
 
-pub async fn delete(cloud: &Cloud, id: &str) -> Result<()> {
-    cloud.session.ec2().delete_nat_gateway().nat_gateway_id(id).send().await?;
-    match describe_one(cloud, id).await?.and_then(|gateway| gateway.state) {
-        None | Some(NatGatewayState::Deleted | NatGatewayState::Failed) => Ok(()),
-        Some(_) => Err(codes::pending(format!("{id} is still being deleted"))),
+/// EC2 allows only one deletion a second, so the call is not repeated for one that is under way.
+pub async fn delete(cloud: &Cloud, id: &str, is_first: bool) -> Result<()> {
+    let send = || cloud.session.ec2().delete_nat_gateway().nat_gateway_id(id).send();
+    if is_first {
+        send().await?;
     }
+    let Some(gateway) = describe_one(cloud, id).await? else { return Ok(()) };
+    if matches!(gateway.state(), Some(NatGatewayState::Deleted | NatGatewayState::Failed)) {
+        return Ok(());
+    }
+    if is_live(&gateway) && !is_first {
+        send().await?;
+    }
+    Err(codes::pending(format!("{id} is still being deleted")))
 }

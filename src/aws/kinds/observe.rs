@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures::FutureExt;
 
 use super::{Cloud, Result, codes, dispatch, dns, gather, shared};
-use crate::aws::fleet::Fleet;
+use crate::aws::fleet::{Fleet, TemplateVersions};
 use crate::aws::listings::Listings;
 use crate::reconcile::{Found, Ledger, Lifecycle, Lifecycles, World};
 use crate::resources::{Kind, Ref, Resource};
@@ -140,8 +140,9 @@ impl Cloud {
         ledger: Option<&Ledger>,
     ) -> Result<(World, Fleet)> {
         let scope = Scope { ledger, ..Scope::new(self, wanted, depth, lifecycles) };
-        let (found, fleet) =
-            tokio::try_join!(scope.observe(Kind::ALL), Fleet::from_listings(&scope.listings))?;
+        let none_known = TemplateVersions::new();
+        let fleet = Fleet::from_listings(&scope.listings, &none_known);
+        let (found, fleet) = tokio::try_join!(scope.observe(Kind::ALL), fleet)?;
         Ok((scope.into_world(found), fleet))
     }
 

@@ -1,10 +1,12 @@
 //! The volumes of etcd and, for destroy, those that the cluster made for its pods.
 
+use std::time::Duration;
+
 use aws_sdk_ec2::types::{self, ResourceType, VolumeState, VolumeType};
 
 use super::ec2::{filter, identify, owned, tagging};
 use super::observe::Scope;
-use super::{Cloud, Depth, Result, made, non_empty, required, text};
+use super::{Cloud, Depth, Error, Result, codes, made, non_empty, required, text};
 use crate::reconcile::Found;
 use crate::resources::{Disk, Kind, Volume};
 
@@ -51,9 +53,27 @@ pub async fn create(cloud: &Cloud, new: &Volume) -> Result<Found> {
         .set_iops(disk.iops)
         .set_throughput(disk.throughput)
         .encrypted(disk.encrypted)
-        .set_kms_key_id(disk.kms_key)
+        .set_kms_key_id(disk.kms_key.clone())
         .tag_specifications(tagging(ResourceType::Volume, &new.tags));
-    Ok(made(required(call.send().await?.volume_id)?, new.clone()))
+    let id = required(call.send().await?.volume_id)?;
+    if let Some(key) = &disk.kms_key {
+        await_available(cloud, &id, key).await?;
+    }
+    Ok(made(id, new.clone()))
+}
+
+/// EC2 accepts a key that it cannot use, and the volume then fails or vanishes.
+async fn await_available(cloud: &Cloud, id: &str, key: &str) -> Result<()> {
+    let check = || async {
+        let call = cloud.session.ec2().describe_volumes().filters(filter("volume-id", [id]));
+        let failed = format!("{id} did not become available; check that EC2 may use the key {key}");
+        match call.send().await?.volumes().first().and_then(types::Volume::state) {
+            Some(VolumeState::Available | VolumeState::InUse) => Ok(()),
+            None | Some(VolumeState::Creating) => Err(codes::pending(failed)),
+            Some(_) => Err(Error::other(failed)),
+        }
+    };
+    cloud.wait_out(Duration::from_secs(120), codes::is_pending, check).await
 }
 
 pub async fn update(cloud: &Cloud, id: &str, new: &Volume) -> Result<()> {

@@ -38,7 +38,8 @@ const API: Service = Service::tcp("tcp", API_PORT);
 const API_OVER_TLS: Service = Service { protocol: "TLS", ..Service::tcp("tls", API_PORT) };
 const CILIUM_ETCD: Service = Service::tcp("etcd-cilium", EtcdPorts::CILIUM.client);
 const SSH: Service = Service::tcp("bastion", SSH_PORT);
-pub const KOPS_CONTROLLER: Service = Service::tcp("kops-controller", 3988);
+pub const KOPS_CONTROLLER: Service =
+    Service::tcp("kops-controller", crate::model::KOPS_CONTROLLER_PORT);
 
 impl Service {
     const fn tcp(name: &'static str, port: i32) -> Self {

@@ -19,7 +19,7 @@ pub const TOKENS: [&str; 9] = [
     "system:scheduler",
 ];
 
-pub(super) const ENCRYPTION_CONFIG: &str = "encryptionconfig";
+pub const ENCRYPTION_CONFIG: &str = "encryptionconfig";
 
 /// The secrets that the user must supply, each with the setting that calls for it.
 pub fn required_secrets(model: &Model) -> Vec<(&'static str, &'static str)> {

@@ -10,7 +10,6 @@ mod etcd;
 mod keys;
 mod multipart;
 mod nodeup;
-
 mod scheduler;
 mod script;
 mod static_pods;
@@ -23,7 +22,7 @@ pub use boot::Boot;
 pub use changes::config_changes;
 pub use config::config;
 pub use discovery::{bucket_serves_discovery, discovery_files};
-pub use keys::{TOKENS, keyset_names, required_secrets};
+pub use keys::{ENCRYPTION_CONFIG, TOKENS, keyset_names, required_secrets};
 pub use multipart::Part;
 pub use script::Script;
 pub use user_data::{

@@ -9,6 +9,7 @@ use super::multipart::{self, Part};
 use super::nodeup::{BootConfig, ConfigServer};
 use super::{Boot, Script, assets, group_file, keys};
 use crate::facts::Architecture;
+use crate::model::KOPS_CONTROLLER_PORT;
 use crate::model::{File, Model};
 use crate::pki::{CLUSTER_CA, sha256, to_pem};
 use crate::problem::{Path, Problem};
@@ -19,7 +20,6 @@ const SIZE_LIMIT: usize = 16 * 1024;
 /// Of a generated authority's certificate, in DER.
 const CERTIFICATE_SIZE: usize = 764;
 const SCRIPT_PART: &str = "nodeup.sh";
-const KOPS_CONTROLLER_PORT: u16 = 3988;
 
 /// The default socket buffers of some images make the download of nodeup crawl.
 const SYSCTLS: [(&str, &str); 4] = [

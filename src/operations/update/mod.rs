@@ -8,7 +8,6 @@ use tokio_util::sync::CancellationToken;
 use super::observation::Purpose;
 use super::survey::Survey;
 use super::{Error, Operations, Report, Result, UpdateOptions, versions};
-use crate::aws::fleet::Fleet;
 use crate::blueprint::cloud;
 use crate::problem::Problem;
 use crate::progress::Progress;
@@ -174,8 +173,8 @@ impl Run<'_> {
 
     /// Moves the workers' templates to the new version, if the whole control plane now runs it.
     async fn release_workers(&mut self) -> Result<()> {
-        let Survey { session, model, groups, record, .. } = &mut self.survey;
-        let fleet = Fleet::read(session, model.cluster.name()).await?;
+        let fleet = self.survey.read_fleet().await?;
+        let Survey { model, groups, record, .. } = &mut self.survey;
         record.upgrade =
             versions::upgrade(record.upgrade.as_ref(), None, &model.kubernetes, groups, &fleet);
         if record.upgrade.is_some() {

@@ -27,7 +27,12 @@ impl Run<'_> {
         }
 
         let wanted = [&survey.infrastructure[..], &self.machines].concat();
-        let plan = survey.prune(&wanted, &leaving);
+        let mut plan = survey.prune(&wanted, &leaving, |_| false);
+        // What instances held at the start, the roll may have freed.
+        if !plan.warnings.is_empty() {
+            self.survey.fleet = self.survey.read_fleet().await?;
+            plan = self.survey.prune(&wanted, &leaving, |_| false);
+        }
         self.announce(&plan);
         let Survey { store, cloud, world, record, .. } = &mut self.survey;
         cloud.apply(&plan, world).await.map_err(|failures| {

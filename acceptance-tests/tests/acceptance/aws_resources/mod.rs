@@ -1,6 +1,7 @@
 //! What the provider makes, changes and removes in AWS.
 
 mod changes;
+mod leftovers;
 mod ownership;
 
 use std::collections::BTreeSet;

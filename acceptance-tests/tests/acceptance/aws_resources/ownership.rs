@@ -47,6 +47,11 @@ fn what_controllers_make_is_no_drift_but_goes_with_the_cluster() -> Result<()> {
         "ec2:CreateNetworkInterface",
         json!({ "SubnetId": subnet, "TagSpecifications": owned_tags("network-interface") }),
     )?;
+    let of_cilium = json!([{ "ResourceType": "network-interface", "Tags": [{ "Key": "KubernetesCluster", "Value": NAME }] }]);
+    sandbox.aws(
+        "ec2:CreateNetworkInterface",
+        json!({ "SubnetId": subnet, "TagSpecifications": of_cilium }),
+    )?;
     sandbox.aws(
         "ec2:CreateTags",
         json!({ "Resources": [subnet], "Tags": [{ "Key": "audited", "Value": "yes" }] }),

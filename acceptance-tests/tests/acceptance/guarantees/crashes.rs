@@ -49,9 +49,11 @@ fn kill(running: Running, sandbox: &Sandbox, workspace: &Workspace) -> Result<()
 }
 
 /// One life, in which each stage is killed at its point of this number, if it has that many.
+/// It ends with the last stage that has.
 fn round(life: &Life, number: usize) -> Result<()> {
     let sandbox = Sandbox::start()?;
-    life.relive(&sandbox, |stage, workspace| {
+    let last = life.stages().iter().rposition(|stage| points(stage).len() > number);
+    life.relive_first(last.map_or(0, |last| last + 1), &sandbox, |stage, workspace| {
         let step = stage.step;
         let Some(point) = points(stage).into_iter().nth(number) else { return step.run(workspace) };
         let state = workspace.path().join("terraform.tfstate");

@@ -99,10 +99,19 @@ impl Life {
     pub fn relive(
         &self,
         sandbox: &Sandbox,
+        take_step: impl FnMut(&Stage, &Workspace) -> Result<()>,
+    ) -> Result<()> {
+        self.relive_first(self.stages.len(), sandbox, take_step)
+    }
+
+    pub fn relive_first(
+        &self,
+        stages: usize,
+        sandbox: &Sandbox,
         mut take_step: impl FnMut(&Stage, &Workspace) -> Result<()>,
     ) -> Result<()> {
         let workspace = Workspace::new(sandbox)?;
-        for stage in &self.stages {
+        for stage in self.stages.iter().take(stages) {
             stage.step.prepare(&workspace, &self.manifest)?;
             take_step(stage, &workspace)
                 .and_then(|()| stage.expect_reached(sandbox, &workspace))
