@@ -52,4 +52,4 @@ impl Model {
 }
 
 /// Where kops-controller answers nodes that ask to join.
-pub const KOPS_CONTROLLER_PORT: i32 = 3988;
+pub const KOPS_CONTROLLER_PORT: u16 = 3988;

@@ -13,7 +13,7 @@ use crate::spec::Role;
 
 const NAME: &str = "kops-controller";
 const PODS: [(&str, &str); 1] = [("k8s-app", NAME)];
-const PORT: i32 = crate::model::KOPS_CONTROLLER_PORT;
+const PORT: i32 = crate::model::KOPS_CONTROLLER_PORT as i32;
 const DIRECTORY: &str = "/etc/kubernetes/kops-controller";
 
 pub fn addon(model: &Model) -> Result<Addon, Problem> {

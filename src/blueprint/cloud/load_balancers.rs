@@ -39,7 +39,7 @@ const API_OVER_TLS: Service = Service { protocol: "TLS", ..Service::tcp("tls", A
 const CILIUM_ETCD: Service = Service::tcp("etcd-cilium", EtcdPorts::CILIUM.client);
 const SSH: Service = Service::tcp("bastion", SSH_PORT);
 pub const KOPS_CONTROLLER: Service =
-    Service::tcp("kops-controller", crate::model::KOPS_CONTROLLER_PORT);
+    Service::tcp("kops-controller", crate::model::KOPS_CONTROLLER_PORT as i32);
 
 impl Service {
     const fn tcp(name: &'static str, port: i32) -> Self {

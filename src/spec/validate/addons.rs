@@ -1,5 +1,6 @@
 //! What add-ons need of each other and of the cluster.
 
+use super::hosts;
 use super::report::At;
 use crate::spec::{AwsSpec, Cluster};
 
