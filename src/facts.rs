@@ -65,13 +65,15 @@ pub struct HostedZone {
     pub private: bool,
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct MachineType {
     pub architectures: Vec<Architecture>,
     pub gpu: bool,
     /// How many instance-store disks it has.
     pub instance_store_disks: u32,
     /// The zones that offer it. Looked up only for the candidates of a group with no machine type.
+    #[serde(skip)]
     pub zones: BTreeSet<String>,
 }
 

@@ -41,6 +41,10 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         self.cells().remove(key);
     }
 
+    pub fn clear(&self) {
+        self.cells().clear();
+    }
+
     fn cells(&self) -> MutexGuard<'_, HashMap<K, Arc<OnceCell<V>>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

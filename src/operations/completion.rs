@@ -13,7 +13,7 @@ use crate::model::{Model, names};
 use crate::problem::Problem;
 use crate::release::{KubernetesVersion, Release};
 use crate::spec::{Cluster, InstanceGroup, Role, complete, validate};
-use crate::store::Location;
+use crate::store::{Location, Pins};
 
 type Images = BTreeMap<String, Image>;
 
@@ -72,14 +72,14 @@ impl Operations {
         definition: &ClusterDefinition,
         groups: &[InstanceGroup],
         kops_version: &str,
-        pinned: &Images,
+        pinned: &Pins,
     ) -> Result<(Model, BTreeMap<String, Vec<Problem>>)> {
         let stored = &definition.cluster;
         let release = stored.release()?;
         let lookups = self.lookups(stored).await?;
         let (facts, machine_types, images, instance_profile_roles) = tokio::try_join!(
             self.cluster_facts(stored),
-            machine_types(&lookups, groups),
+            machine_types(&lookups, groups, pinned),
             images(&lookups, groups, pinned),
             profile_roles(&lookups, groups),
         )?;
@@ -129,7 +129,7 @@ impl Operations {
         specs: &Specs,
         version: &str,
         release: &'static Release,
-        pinned: &Images,
+        pinned: &Pins,
     ) -> Result<Model> {
         let mut stored = specs.definition.cluster.clone();
         version.clone_into(&mut stored.spec.kubernetes_version);
@@ -154,7 +154,7 @@ impl Operations {
         definition: &ClusterDefinition,
         groups: &[InstanceGroup],
         kops_version: &str,
-        pinned: &Images,
+        pinned: &Pins,
     ) -> Result<Model> {
         // The kops CLI can write the store too.
         refuse(validate::cluster(&definition.cluster))?;
@@ -173,28 +173,29 @@ impl Operations {
 async fn machine_types(
     lookups: &Lookups,
     groups: &[InstanceGroup],
+    pinned: &Pins,
 ) -> Result<BTreeMap<String, MachineType>> {
     let undecided = groups.iter().filter(|group| group.spec.machine_type.is_empty());
     let candidates: BTreeSet<&str> =
         undecided.flat_map(complete::machine_type_candidates).copied().collect();
-    let names = groups
-        .iter()
-        .flat_map(InstanceGroup::machine_types)
-        .chain(candidates.iter().copied())
-        .collect();
+    let names = groups.iter().flat_map(InstanceGroup::machine_types);
+    let (known, new): (BTreeSet<_>, _) = (names.chain(candidates.iter().copied()))
+        .partition(|name| pinned.machine_types.contains_key(*name));
     let offerings = try_join_all(candidates.iter().map(|name| lookups.zones_offering(name)));
-    let (mut found, offerings) = tokio::try_join!(lookups.machine_types(&names), offerings)?;
+    let (mut found, offerings) = tokio::try_join!(lookups.machine_types(&new), offerings)?;
+    let pins = pinned.machine_types.iter().filter(|(name, _)| known.contains(name.as_str()));
+    found.extend(pins.map(|(name, machine)| (name.clone(), machine.clone())));
     for (name, zones) in candidates.into_iter().zip(offerings) {
         found.entry(name.to_owned()).and_modify(|machine| machine.zones = zones);
     }
     Ok(found)
 }
 
-async fn images(lookups: &Lookups, groups: &[InstanceGroup], pinned: &Images) -> Result<Images> {
+async fn images(lookups: &Lookups, groups: &[InstanceGroup], pinned: &Pins) -> Result<Images> {
     let named: BTreeSet<_> =
         groups.iter().map(|group| &group.spec.image).filter(|text| !text.is_empty()).collect();
     let found = try_join_all(named.into_iter().map(|text| async move {
-        let image = match pinned.get(text) {
+        let image = match pinned.images.get(text) {
             Some(image) => Some(image.clone()),
             None => lookups.image(text).await?,
         };

@@ -2,6 +2,7 @@
 
 use tokio_util::sync::CancellationToken;
 
+use super::files::discovery_documents;
 use super::{DestroyOptions, Error, Operations, Result, UpdateOptions, region_of};
 use crate::aws::kinds::{Cloud, Destroy, DnsScope};
 use crate::spec::Cluster;
@@ -90,15 +91,7 @@ impl Operations {
                 && *location != layout.config()
                 && *location != layout.lease()
         });
-        let discovery = cluster.spec.service_account_issuer_discovery.as_ref();
-        if let Some(folder) =
-            discovery.and_then(|found| Location::parse(&found.discovery_store).ok())
-        {
-            objects.extend(
-                [".well-known/openid-configuration", "openid/v1/jwks"]
-                    .map(|path| folder.join(path)),
-            );
-        }
+        objects.extend(discovery_documents(cluster));
         Ok(objects)
     }
 }

@@ -4,7 +4,9 @@ use futures::future::try_join_all;
 
 use super::{Error, Result};
 use crate::blueprint::meaning::same_meaning;
+use crate::blueprint::node::DISCOVERY_PATHS;
 use crate::model::File;
+use crate::spec::Cluster;
 use crate::store::{ClusterStore, Condition, Location};
 
 #[derive(Clone)]
@@ -40,6 +42,12 @@ impl Compared {
             .within(&store.layout.base)
             .map_or_else(|| self.location.to_string(), str::to_owned)
     }
+}
+
+pub(super) fn discovery_documents(cluster: &Cluster) -> Vec<Location> {
+    let discovery = cluster.spec.service_account_issuer_discovery.iter();
+    let folders = discovery.filter_map(|found| Location::parse(&found.discovery_store).ok());
+    folders.flat_map(|folder| DISCOVERY_PATHS.map(|path| folder.join(path))).collect()
 }
 
 pub(super) async fn write_stale<'a>(

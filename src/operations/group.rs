@@ -119,7 +119,7 @@ impl Operations {
             let kops_version = cluster.release()?.kops_version;
             let (pins, definition) =
                 (store.record().await?.pins, ClusterDefinition { cluster, ..Default::default() });
-            self.complete(&definition, slice::from_ref(group), kops_version, &pins.images).await
+            self.complete(&definition, slice::from_ref(group), kops_version, &pins).await
         };
         let (model, faulty) = completion.await.map_err(|error| error.in_spec_of(&owner))?;
         refuse(faulty.into_values().flatten().collect())?;

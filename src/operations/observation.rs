@@ -6,6 +6,7 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::{Error, Operations, Result};
+use crate::addons;
 use crate::aws::fleet::Fleet;
 use crate::aws::kinds::{Cloud, Depth};
 use crate::reconcile::{Ledger, Lifecycles, World};
@@ -101,9 +102,17 @@ impl Operations {
     pub(super) fn look_ahead(&self, name: &str) {
         let (operations, name) = (self.clone(), name.to_owned());
         tokio::spawn(async move {
-            if operations.store(&name).await?.record().await?.watched {
-                let never = CancellationToken::new();
-                operations.survey_stored(&name, None, Purpose::Refresh, &never).await?;
+            let store = operations.store(&name).await?;
+            let (record, cluster) = tokio::try_join!(store.record(), store.cluster())?;
+            if let (true, Some(cluster)) = (record.watched, cluster) {
+                let (never, index) =
+                    (CancellationToken::new(), store.layout.base.join(addons::INDEX));
+                tokio::try_join!(
+                    operations.survey_stored(&name, None, Purpose::Refresh, &never),
+                    // The survey would ask for these only once it has the groups.
+                    operations.cluster_facts(&cluster),
+                    async { Ok(store.text(&index).await?) },
+                )?;
             }
             Ok::<_, Error>(())
         });

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use futures::future::try_join_all;
+use futures::FutureExt;
+use futures::future::{join_all, try_join_all};
 use tokio_util::sync::CancellationToken;
 
 use super::cluster::definition;
+use super::files::discovery_documents;
 use super::keys::Keys;
 use super::observation::{Purpose, Question};
 use super::secrets::{CILIUM_PASSWORD, UNCHANGED};
@@ -143,6 +145,7 @@ impl Operations {
                 purpose,
             )
         };
+        let discovery = discovery_documents(&model.cluster);
         let mut seen = None;
         if adopts {
             let (world, _) = seen.insert(observe().await?);
@@ -150,7 +153,7 @@ impl Operations {
             model.facts.images.extend(running.images.clone());
             record.pins = Pins { generation: record.pins.generation, ..running };
         }
-        let ((world, fleet), keys, secrets, digests, (downloads, new_downloads)) = tokio::try_join!(
+        let ((world, fleet), keys, secrets, digests, (downloads, new_downloads), _) = tokio::try_join!(
             async {
                 match seen {
                     Some(seen) => Ok(seen),
@@ -161,6 +164,8 @@ impl Operations {
             supplied_secrets(&store, &specs.definition),
             self.digests(&model, &record.pins),
             self.downloads(&store, &model),
+            // They are in another bucket, and would otherwise cost a round trip later.
+            join_all(discovery.iter().map(|it| store.folder.read(it))).map(Ok),
         )?;
         (model.facts.digests, model.facts.downloads) = (digests, downloads);
         model.facts.listed_addons = index.as_deref().map(addons::listed_in).unwrap_or_default();
@@ -182,6 +187,7 @@ impl Operations {
         };
         let facts = || held_back.iter().chain([&model]).map(|model| &model.facts);
         record.pins.images = facts().flat_map(|facts| facts.images.clone()).collect();
+        record.pins.machine_types.clone_from(&model.facts.machine_types);
         record.pins.digests = facts().flat_map(|facts| facts.digests.clone()).collect();
         let unnamed = specs
             .groups
@@ -237,7 +243,7 @@ impl Operations {
             group.spec.image =
                 pins.default_images.get(&image_choice(group, minor)).cloned().unwrap_or_default();
         }
-        self.complete_whole(definition, &groups, &kops_version, &pins.images).await
+        self.complete_whole(definition, &groups, &kops_version, pins).await
     }
 
     /// The cluster as it would be had its Kubernetes version not changed.
@@ -249,7 +255,7 @@ impl Operations {
         pins: &Pins,
     ) -> Result<Model> {
         let release = crossing::workers_release(version, new)?;
-        let mut model = self.at_version(new, specs, version, release, &pins.images).await?;
+        let mut model = self.at_version(new, specs, version, release, pins).await?;
         model.facts.kops_version =
             versions::kops_version(release, Some(&new.facts.kops_version), "", None);
         model.facts.digests = self.digests(&model, pins).await?;

@@ -89,7 +89,10 @@ impl Buckets {
         let ask = |s3: Client| async move {
             Ok(s3.get_bucket_policy_status().bucket(&location.bucket).send().await?.policy_status)
         };
-        let is_public = match self.call(location, ask).await {
+        // The write needs the second answer too, and reports it if there is none.
+        let (status, _) =
+            tokio::join!(self.call(location, ask), self.encrypts_by_default(location));
+        let is_public = match status {
             Ok(status) => status.and_then(|status| status.is_public).unwrap_or(false),
             Err(error) if error.is("NoSuchBucketPolicy") => false,
             Err(error) => return Err(Error::call(location, error)),

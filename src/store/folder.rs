@@ -17,18 +17,24 @@ pub struct Folder {
     root: Location,
     etags: Memo<(), Listing>,
     bodies: Memo<(Location, String), Option<Object>>,
-    /// What was asked for before the listing came, and so fetched beside it.
-    early: Memo<Location, Option<Object>>,
+    /// What the listing does not cover, and what was asked for before it came.
+    direct: Memo<Location, Option<Object>>,
 }
 
 impl Folder {
     pub fn new(buckets: Buckets, root: Location) -> Self {
-        let (etags, bodies, early) = Default::default();
-        Self { buckets, root, etags, bodies, early }
+        let (etags, bodies, direct) = Default::default();
+        Self { buckets, root, etags, bodies, direct }
     }
 
     pub fn list_again(&self) {
         self.etags.forget(&());
+        self.forget_unlisted();
+    }
+
+    /// Forgets what [`Self::catch_up`] cannot check.
+    pub fn forget_unlisted(&self) {
+        self.direct.clear();
     }
 
     /// Lists again if anything but `ignored` has changed, and says whether it had.
@@ -55,6 +61,13 @@ impl Folder {
         location.within(&self.root).is_some() && location.within(&self.root.join(BACKUPS)).is_none()
     }
 
+    /// The listing has at least one backup if there is any.
+    async fn is_among_no_backups(&self, location: &Location) -> Result<bool> {
+        let backups = self.root.join(BACKUPS);
+        let is_backup = |location: &Location| location.within(&backups).is_some();
+        Ok(is_backup(location) && !locked(&self.listing().await?).keys().any(is_backup))
+    }
+
     /// All that is in a subfolder, or in a folder elsewhere.
     pub async fn children(&self, folder: &Location) -> Result<Vec<Location>> {
         if !self.is_listed(folder) {
@@ -78,13 +91,16 @@ impl Folder {
     }
 
     pub async fn read(&self, location: &Location) -> Result<Option<Object>> {
+        if self.is_among_no_backups(location).await? {
+            return Ok(None);
+        }
         if !self.is_listed(location) {
-            return self.buckets.get(location).await;
+            return self.direct.get(location.clone(), self.buckets.get(location)).await;
         }
         let early = async {
             match self.etags.is_known(&()) {
                 true => Ok(None),
-                false => self.early.get(location.clone(), self.buckets.get(location)).await,
+                false => self.direct.get(location.clone(), self.buckets.get(location)).await,
             }
         };
         let (Some(etag), early) = tokio::try_join!(self.etag(location), early)? else {
@@ -132,10 +148,9 @@ impl Folder {
     }
 
     async fn wrote(&self, location: &Location, bytes: &[u8], etag: String) -> Result<()> {
-        self.bodies.set(
-            (location.clone(), etag.clone()),
-            Some(Object { bytes: bytes.into(), etag: etag.clone() }),
-        );
+        let object = Some(Object { bytes: bytes.into(), etag: etag.clone() });
+        self.bodies.set((location.clone(), etag.clone()), object.clone());
+        self.direct.set(location.clone(), object);
         locked(&self.listing().await?).insert(location.clone(), etag);
         Ok(())
     }
@@ -143,6 +158,7 @@ impl Folder {
     pub async fn delete(&self, location: &Location) -> Result<()> {
         if self.exists(location).await? {
             self.buckets.delete(location, None).await?;
+            self.direct.forget(location);
             locked(&self.listing().await?).remove(location);
         }
         Ok(())

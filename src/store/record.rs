@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Error, Location, Result};
-use crate::facts::Image;
+use crate::facts::{Image, MachineType};
 use crate::reconcile::Ledger;
 
 /// Raise it, and migrate in [`Record::parse`], when a field changes its meaning.
@@ -41,6 +41,7 @@ pub struct Pins {
     pub images: BTreeMap<String, Image>,
     /// What each group that names no image was given, by what that choice rested on.
     pub default_images: BTreeMap<String, String>,
+    pub machine_types: BTreeMap<String, MachineType>,
     pub digests: BTreeMap<String, String>,
 }
 
@@ -85,6 +86,7 @@ mod tests {
             "upgrade": {"from": "1.33.4", "instances": ["i-1"]},
             "ledger": {"tags": {"VPC a": ["team"]}, "attachments": {"web": ["lb"]}, "untagged": ["r"]},
             "pins": {"generation": "g", "kopsVersion": "1.36.2", "defaultImages": {"web t4g.large 1.34": "own"}, "digests": {"https://a/b": "ff"},
+                "machineTypes": {"t4g.large": {"architectures": ["arm64"], "gpu": false, "instanceStoreDisks": 0}},
                 "images": {"own": {"id": "ami-1", "name": "own", "architecture": "arm64", "rootDeviceName": "/dev/sda1"}}}}"#;
         let written = Record::parse(&location, text).unwrap().to_json();
         assert_eq!(written.parse::<Value>().unwrap(), text.parse::<Value>().unwrap());

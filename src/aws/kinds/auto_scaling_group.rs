@@ -29,15 +29,19 @@ async fn describe(cloud: &Cloud, names: &[String]) -> Result<Vec<types::AutoScal
 }
 
 pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
-    let cloud = scope.cloud;
-    let groups = scope.listings.groups().await?;
-    // One that has lost the tag still holds its name.
-    let tagged: BTreeSet<String> =
-        groups.iter().map(|group| text(group.auto_scaling_group_name())).collect();
-    let mut missing = scope.names(Kind::AutoScalingGroup);
-    missing.retain(|name| !tagged.contains(name));
-    let by_name = missing.chunks(NAMES_PER_CALL).map(|names| describe(cloud, names));
-    let untagged = gather(by_name.collect()).await?;
+    // One that has lost the tag, or is another's, still holds its name.
+    let by_name = async |names: &[String]| {
+        gather(names.chunks(NAMES_PER_CALL).map(|names| describe(scope.cloud, names)).collect())
+            .await
+    };
+    let made = scope.ledger.map(|ledger| ledger.names(Kind::AutoScalingGroup));
+    let (mut old, new): (Vec<_>, Vec<_>) = (scope.names(Kind::AutoScalingGroup).into_iter())
+        .partition(|name| made.as_ref().is_none_or(|made| made.contains(name)));
+    let (groups, mut untagged) = tokio::try_join!(scope.listings.groups(), by_name(&new))?;
+    let tagged: BTreeSet<&str> =
+        groups.iter().filter_map(|it| it.auto_scaling_group_name()).collect();
+    old.retain(|name| !tagged.contains(name.as_str()));
+    untagged.extend(by_name(&old).await?);
     gather(groups.iter().chain(&untagged).map(|group| with_parts(scope, group)).collect()).await
 }
 

@@ -25,13 +25,16 @@ pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
         ],
         _ => vec![owned(cloud)],
     };
-    let groups =
-        gather(filters.into_iter().map(|filter| describe(cloud, filter)).collect()).await?;
+    let (groups, leftovers) = tokio::try_join!(
+        gather(filters.into_iter().map(|filter| describe(cloud, filter)).collect()),
+        scope.read(Kind::SecurityGroupRule, || security_group_rule::observe_leftovers(scope)),
+    )?;
     let mut found: Vec<Found> = groups.iter().map(|group| read(cloud, group)).collect();
     let mut ids = brought_groups(scope);
     ids.extend(found.iter().map(|group| group.id.clone()));
     let rules = scope.read(Kind::SecurityGroupRule, || security_group_rule::observe(scope, &ids));
     found.extend(rules.await?);
+    found.extend(leftovers);
     Ok(found)
 }
 

@@ -16,13 +16,16 @@ use crate::resources::{
 
 pub async fn observe(scope: &Scope<'_>, groups: &BTreeSet<String>) -> Result<Vec<Found>> {
     let groups: Vec<_> = groups.iter().collect();
-    let mut filters: Vec<_> =
-        groups.chunks(FILTER_VALUES).map(|ids| filter("group-id", ids.iter().copied())).collect();
-    if scope.depth > Depth::Wanted {
-        // Ours, in groups that the spec no longer names.
-        filters.push(with_ownership(scope.cloud, &["owned", "shared"]));
+    let filters = groups.chunks(FILTER_VALUES).map(|ids| filter("group-id", ids.iter().copied()));
+    gather(filters.map(|filter| describe(scope.cloud, filter)).collect()).await
+}
+
+/// Ours, in groups that the spec no longer names.
+pub async fn observe_leftovers(scope: &Scope<'_>) -> Result<Vec<Found>> {
+    match scope.depth {
+        Depth::Wanted => Ok(vec![]),
+        _ => describe(scope.cloud, with_ownership(scope.cloud, &["owned", "shared"])).await,
     }
-    gather(filters.into_iter().map(|filter| describe(scope.cloud, filter)).collect()).await
 }
 
 async fn describe(cloud: &Cloud, filter: Filter) -> Result<Vec<Found>> {

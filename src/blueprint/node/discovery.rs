@@ -8,7 +8,9 @@ use crate::model::{File, Model};
 use crate::pki::{Keysets, SERVICE_ACCOUNT};
 use crate::problem::Problem;
 
+const CONFIGURATION_PATH: &str = ".well-known/openid-configuration";
 const KEYS_PATH: &str = "openid/v1/jwks";
+pub const DISCOVERY_PATHS: [&str; 2] = [CONFIGURATION_PATH, KEYS_PATH];
 
 pub fn discovery_files(model: &Model, keysets: &Keysets) -> Result<Vec<File>, Problem> {
     let Some((store, issuer)) = discovery_store(model).zip(model.service_account_issuer()) else {
@@ -25,7 +27,7 @@ pub fn discovery_files(model: &Model, keysets: &Keysets) -> Result<Vec<File>, Pr
     });
     let keys = find_keyset(keysets, SERVICE_ACCOUNT)?.json_web_keys();
     Ok(vec![
-        file_under(store, ".well-known/openid-configuration", as_kops_writes(&configuration)),
+        file_under(store, CONFIGURATION_PATH, as_kops_writes(&configuration)),
         file_under(store, KEYS_PATH, as_kops_writes(&keys)),
     ])
 }

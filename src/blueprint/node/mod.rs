@@ -21,7 +21,7 @@ pub use assets::{Download, files_needing_digests};
 pub use boot::Boot;
 pub use changes::config_changes;
 pub use config::config;
-pub use discovery::{bucket_serves_discovery, discovery_files};
+pub use discovery::{DISCOVERY_PATHS, bucket_serves_discovery, discovery_files};
 pub use keys::{ENCRYPTION_CONFIG, TOKENS, keyset_names, required_secrets};
 pub use multipart::Part;
 pub use script::Script;

@@ -44,6 +44,7 @@ impl Operations {
             let look = || self.survey_stored(name, options.apply.as_ref(), Purpose::Apply, stop);
             let store = self.store(name).await?;
             let lease = store.layout.lease();
+            store.folder.forget_unlisted();
             // Most often the store is as this process last saw it.
             let (survey, has_changed) = tokio::join!(look(), store.folder.catch_up(&lease));
             let mut survey = if has_changed? { look().await? } else { survey? };
