@@ -18,6 +18,7 @@ from moto.core.serialize import (
     get_serializer_class,
 )
 from moto.core.utils import get_service_model
+from moto.ec2.models.core import TaggedEC2Resource
 from moto.ec2.responses import EC2Response
 from moto.elb.responses import ELBResponse
 from moto.elbv2.responses import ELBV2Response
@@ -53,6 +54,15 @@ SCALARS: dict[str, Any] = {
     "double": float,
     "boolean": lambda value: str(value).lower() == "true",
 }
+
+
+def tags_of(resource: Any) -> list[dict[str, str]]:
+    """moto searches all of a region's tags for each resource, which makes a list quadratic."""
+    tags = resource.ec2_backend.tags.get(resource.id, {})
+    return [{"resource_id": resource.id, "key": key, "value": tags[key]} for key in tags]
+
+
+TaggedEC2Resource.get_tags = tags_of  # type: ignore[method-assign,assignment]
 
 
 def reseed() -> None:

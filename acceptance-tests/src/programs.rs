@@ -29,7 +29,9 @@ pub(crate) fn installation() -> Result<&'static Path> {
 
 /// The provider under test: `KOPS_PROVIDER_BINARY`, or a fresh build of this checkout.
 pub fn provider_binary() -> Result<&'static Path> {
-    chosen_binary(|| packaging::build(packaging::cargo().args(["build", "--quiet", "--workspace"])))
+    chosen_binary(|| {
+        packaging::build(packaging::cargo().args(["build", "--quiet", "--workspace"]), &[])
+    })
 }
 
 /// Makes the provider under test the one that is shipped. Call it before anything runs one.

@@ -28,9 +28,10 @@ pub fn cargo() -> Command {
     cargo
 }
 
-/// Finishes a `cargo build` command, runs it, and gives the provider's path.
-pub fn build(cargo: &mut Command) -> Result<PathBuf> {
-    output_of(cargo.args(["--bin", PROVIDER, "--message-format=json-render-diagnostics"]))?
+/// Finishes a command that builds, runs it, and gives the provider's path.
+pub fn build(cargo: &mut Command, last: &[&str]) -> Result<PathBuf> {
+    cargo.args(["--bin", PROVIDER, "--message-format=json-render-diagnostics"]);
+    output_of(cargo.args(last))?
         .lines()
         .filter_map(|line| serde_json::from_str::<Value>(line).ok())
         .find_map(|message| message["executable"].as_str().map(PathBuf::from))
@@ -40,12 +41,17 @@ pub fn build(cargo: &mut Command) -> Result<PathBuf> {
 /// Linked statically, since HCP Terraform's machines promise no library.
 pub fn release_binary(target: &str) -> Result<PathBuf> {
     let mut cargo = cargo();
-    cargo.args(["build", "--release", "--locked", "--package", PROVIDER, "--target", target]);
+    cargo.args(["rustc", "--release", "--locked", "--package", PROVIDER, "--target", target]);
     if !target.contains("darwin") {
         // Cargo takes flags from one source only, and this one outranks a user's RUSTFLAGS.
         cargo.env("CARGO_ENCODED_RUSTFLAGS", "-C\x1ftarget-feature=+crt-static");
     }
-    build(&mut cargo)
+    let linking: &[&str] = match target.contains("linux") {
+        // Relocations, and the unwinding tables of dead code that lld keeps, would add 12 MB.
+        true => &["--", "-Crelocation-model=static", "-Clink-arg=-fuse-ld=bfd"],
+        false => &[],
+    };
+    build(&mut cargo, linking)
 }
 
 pub fn host_target() -> Result<String> {

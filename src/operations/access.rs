@@ -61,28 +61,37 @@ impl Operations {
     /// The API's address, and a new administrator's certificate.
     pub async fn access(&self, name: &str, lifetime: Duration, internal: bool) -> Result<Access> {
         let (store, cluster) = self.existing(name).await?;
-        let authority = store.keyset(CLUSTER_CA).await?.ok_or_else(|| not_built(name))?;
-        let server = match (internal, cluster.api_load_balancer()) {
-            (true, _) => server_at(
-                &cluster,
-                &cluster.api_internal_name(),
-                cluster.uses_load_balancer_for_internal_api(),
-            ),
-            (false, Some(_)) => self.as_built(name).await?.1,
-            (false, None) => server_at(&cluster, &public_name(&cluster), false),
+        let authority = async { store.keyset(CLUSTER_CA).await?.ok_or_else(|| not_built(name)) };
+        let server = async {
+            Ok(match (internal, cluster.api_load_balancer()) {
+                (true, _) => server_at(
+                    &cluster,
+                    &cluster.api_internal_name(),
+                    cluster.uses_load_balancer_for_internal_api(),
+                ),
+                (false, Some(_)) => self.as_built(name).await?.1,
+                (false, None) => server_at(&cluster, &public_name(&cluster), false),
+            })
         };
-        Ok(issue(&authority, server, cluster.api_internal_name(), lifetime)?)
+        let (authority, server) = tokio::join!(authority, server);
+        let (authority, server): (_, Result<_>) = (authority?, server);
+        Ok(issue(&authority, server?, cluster.api_internal_name(), lifetime)?)
     }
 
     /// The cluster's model, and the address of its API.
     async fn as_built(&self, name: &str) -> Result<(Model, String)> {
         let (store, cluster) = self.existing(name).await?;
-        let mut specs = Specs::read(&store, cluster).await?;
+        let (specs, record, _) = tokio::join!(
+            Specs::read(&store, cluster.clone()),
+            store.record(),
+            self.cluster_facts(&cluster),
+        );
+        let mut specs = specs?;
         // A destroy that failed has left all groups recorded as removed.
         if specs.groups.is_empty() {
             specs.groups = std::mem::take(&mut specs.removed);
         }
-        let pins = store.record().await?.pins;
+        let pins = record?.pins;
         let model = self.pinned_model(&specs.definition, &specs.groups, &pins, None).await?;
         let link = cloud::api_load_balancer(&model);
         let mut resources = cloud::infrastructure(&model)?.into_iter();

@@ -35,8 +35,9 @@ impl Operations {
         let planned = match &intent {
             Intent::Keep => Planned::Unchanged,
             Intent::Unknown => Planned::Unknown,
-            Intent::Destroy => Planned::Removed,
+            Intent::Destroy(_) => Planned::Removed,
             Intent::Create(wanted) | Intent::Update { wanted, .. } => {
+                self.fetch_ahead(name);
                 // Apply plans again just before it writes, and reports it if this fails.
                 let (checked, _) = tokio::join!(
                     self.checked_cluster(wanted, intent.previous(), replaces),
@@ -54,7 +55,10 @@ impl Operations {
             plan.manages_extra_objects = configured().any(|it| !it.extra_objects.is_empty());
         });
         Ok(match intent {
-            Intent::Destroy => Vec::from_iter(self.preview_destruction(name).await),
+            Intent::Destroy(known) => {
+                let known = known.as_ref().map(|definition| &definition.cluster);
+                Vec::from_iter(self.preview_destruction(name, known).await)
+            }
             _ => warnings,
         })
     }
@@ -105,7 +109,7 @@ impl Operations {
         name: &str,
         configured: Option<&ClusterDefinition>,
     ) -> Result<Option<ClusterDefinition>> {
-        self.store(name).await?.fetch_ahead();
+        self.fetch_ahead(name);
         if configured.is_some() {
             self.look_ahead(name);
         }

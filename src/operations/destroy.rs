@@ -1,12 +1,22 @@
 //! Removing a cluster from AWS, and then from the state store.
 
+use std::fmt::Display;
+
 use tokio_util::sync::CancellationToken;
 
 use super::files::discovery_documents;
 use super::{DestroyOptions, Error, Operations, Result, UpdateOptions, region_of};
 use crate::aws::kinds::{Cloud, Destroy, DnsScope};
+use crate::reconcile::World;
 use crate::spec::Cluster;
 use crate::store::{ClusterStore, Location};
+
+struct Doomed {
+    store: ClusterStore,
+    cluster: Cluster,
+    cloud: Cloud,
+    machines: World,
+}
 
 impl Operations {
     /// The store stays whole until AWS is clear, so that a destroy that fails can be run again.
@@ -17,21 +27,21 @@ impl Operations {
         stop: &CancellationToken,
     ) -> Result<()> {
         let store = self.store(name).await?;
-        store.folder.list_again();
         let patience = UpdateOptions::default().lock_timeout;
-        let (lease, stored) = tokio::join!(self.lease(name, patience, stop), self.stored(name));
+        let (lease, doomed) =
+            tokio::join!(self.lease(name, patience, stop), self.doomed(name, stop));
         let lease = lease?;
         let clear = async {
-            // While the lease was waited for, the spec may have changed, come or gone.
-            let stored = match stored {
-                Ok(Some(stored)) if !lease.was_waited_for => Some(stored),
+            // While the lease was waited for, the cluster may have changed, come or gone.
+            let doomed = match doomed {
+                Ok(Some(doomed)) if !lease.was_waited_for => Some(doomed),
                 _ => {
                     store.folder.list_again();
-                    self.stored(name).await?
+                    self.doomed(name, stop).await?
                 }
             };
-            match stored {
-                Some((store, cluster)) => self.clear(&store, &cluster, options, stop).await,
+            match doomed {
+                Some(doomed) => self.clear(doomed, options).await,
                 None => Ok(()),
             }
         };
@@ -47,31 +57,26 @@ impl Operations {
         outcome
     }
 
-    async fn clear(
-        &self,
-        store: &ClusterStore,
-        cluster: &Cluster,
-        options: &DestroyOptions,
-        stop: &CancellationToken,
-    ) -> Result<()> {
-        let (connection, buckets) = self.backend().await?;
+    async fn doomed(&self, name: &str, stop: &CancellationToken) -> Result<Option<Doomed>> {
+        let Some((store, cluster)) = self.stored(name).await? else { return Ok(None) };
+        let session = self.backend().await?.0.session(region_of(&cluster)?);
+        let cloud = Cloud::new(&session, name, stop.clone());
+        let machines = cloud.machines().await.map_err(cannot_destroy)?;
+        Ok(Some(Doomed { store, cluster, cloud, machines }))
+    }
+
+    async fn clear(&self, doomed: Doomed, options: &DestroyOptions) -> Result<()> {
+        let Doomed { store, cluster, cloud, machines } = doomed;
         let wait = match options.count {
             0 => options.wait,
             count => options.wait.min(options.interval.saturating_mul(count)),
         };
         let destroy =
-            Destroy { dns: dns_scope(cluster), timeout: wait, poll_interval: options.interval };
-        let cloud =
-            Cloud::new(&connection.session(region_of(cluster)?), cluster.name(), stop.clone());
+            Destroy { dns: dns_scope(&cluster), timeout: wait, poll_interval: options.interval };
         // Listed only when no etcd is left to write a backup.
-        let objects = self.objects_of(store, cluster, options);
-        let objects = cloud.destroy(&destroy, objects).await.map_err(|failures| {
-            Error::failed(
-                "Cannot destroy the cluster",
-                format!("{failures}\n\nThe state store was kept. Destroy again to go on."),
-            )
-        })?;
-        Ok(buckets.delete_all(&objects?).await?)
+        let objects = self.objects_of(&store, &cluster, options);
+        let objects = cloud.destroy(machines, &destroy, objects).await.map_err(cannot_destroy)?;
+        Ok(self.backend().await?.1.delete_all(&objects?).await?)
     }
 
     /// All but the spec and the lease, which go last.
@@ -94,6 +99,11 @@ impl Operations {
         objects.extend(discovery_documents(cluster));
         Ok(objects)
     }
+}
+
+fn cannot_destroy(reason: impl Display) -> Error {
+    let detail = format!("{reason}\n\nThe state store was kept. Destroy again to go on.");
+    Error::failed("Cannot destroy the cluster", detail)
 }
 
 fn dns_scope(cluster: &Cluster) -> Option<DnsScope> {

@@ -23,8 +23,9 @@ impl Operations {
         let planned = match &intent {
             Intent::Keep => Planned::Unchanged,
             Intent::Unknown => Planned::Unknown,
-            Intent::Destroy => Planned::Removed,
+            Intent::Destroy(_) => Planned::Removed,
             Intent::Create(wanted) | Intent::Update { wanted, .. } => {
+                self.fetch_ahead(cluster);
                 let owner = match self.0.intents.with(cluster, |plan| plan.cluster.clone()) {
                     Some(Planned::Written(definition)) => Some(definition.cluster),
                     Some(Planned::Unchanged) => self.store(cluster).await?.cluster().await?,
@@ -32,7 +33,10 @@ impl Operations {
                 };
                 match owner {
                     Some(owner) => {
-                        self.check_group(&self.store(cluster).await?, owner, wanted).await?
+                        let store = self.store(cluster).await?;
+                        // Apply plans again just before it writes, and reports it if that fails.
+                        tokio::join!(self.check_group(&store, owner, wanted), self.prepare_writes())
+                            .0?
                     }
                     None => refuse(validate::group(wanted))?,
                 }
@@ -99,6 +103,7 @@ impl Operations {
         let store = self.store(cluster).await?;
         let location = store.layout.groups().join(path_segment("group", name)?);
         self.0.intents.note_write(cluster);
+        self.fetch_ahead(cluster);
         let (text, prepared) = tokio::join!(store.text(&location), self.prepare_writes());
         if let Some(text) = prepared.and(text.map_err(Into::into))? {
             store.swap(&store.layout.removed_groups().join(name), Some(&text)).await?;
@@ -117,8 +122,9 @@ impl Operations {
         let owner = format!("cluster {}", cluster.name());
         let completion = async {
             let kops_version = cluster.release()?.kops_version;
-            let (pins, definition) =
-                (store.record().await?.pins, ClusterDefinition { cluster, ..Default::default() });
+            // The facts are asked for again below, where a failure is reported.
+            let pins = tokio::join!(store.record(), self.cluster_facts(&cluster)).0?.pins;
+            let definition = ClusterDefinition { cluster, ..Default::default() };
             self.complete(&definition, slice::from_ref(group), kops_version, &pins).await
         };
         let (model, faulty) = completion.await.map_err(|error| error.in_spec_of(&owner))?;

@@ -59,7 +59,8 @@ pub enum Intent<T> {
     },
     /// It will be written, but some of its inputs are not known yet.
     Unknown,
-    Destroy,
+    /// With what the state holds, where that can be read.
+    Destroy(Option<T>),
 }
 
 impl<T> Intent<T> {

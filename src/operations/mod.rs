@@ -2,6 +2,7 @@
 
 mod access;
 mod adoption;
+mod ahead;
 mod assets;
 mod cluster;
 mod completion;
@@ -24,7 +25,7 @@ mod survey;
 mod update;
 mod versions;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use error::{Error, Message, Result};
 pub use inputs::*;
@@ -52,6 +53,7 @@ struct Shared {
     /// The updaters of one run take turns here, for as long as it takes, before they ask for the lease.
     turns: Memo<String, Arc<Mutex<()>>>,
     last_seen: Memo<String, observation::LastSeen>,
+    fetched_ahead: Memo<String, Arc<OnceLock<()>>>,
     new_keysets: keys::NewKeysets,
     intents: intents::Intents,
 }
@@ -62,7 +64,8 @@ impl Operations {
         let state_store = Location::parse(&settings.state_store).map_err(|error| {
             Problem::at("state_store", format!("must name the store, but {error}."))
         })?;
-        let (backend, stores, lookups, turns, last_seen, new_keysets, intents) = Default::default();
+        let (backend, stores, lookups, turns, last_seen, fetched_ahead, new_keysets, intents) =
+            Default::default();
         let (aws, assets) = (settings.aws, assets::Assets::new(settings.assets));
         Ok(Self(Arc::new(Shared {
             state_store,
@@ -73,6 +76,7 @@ impl Operations {
             lookups,
             turns,
             last_seen,
+            fetched_ahead,
             new_keysets,
             intents,
         })))

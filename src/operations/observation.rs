@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use tokio::sync::Mutex;
-use tokio_util::sync::CancellationToken;
 
 use super::{Error, Operations, Result};
-use crate::addons;
 use crate::aws::fleet::Fleet;
 use crate::aws::kinds::{Cloud, Depth};
 use crate::reconcile::{Ledger, Lifecycles, World};
@@ -95,26 +93,5 @@ impl Operations {
         if let Some(seen) = &mut *self.0.last_seen.get_or_default(cluster.to_owned()).lock().await {
             seen.is_settled = true;
         }
-    }
-
-    /// Starts on the updater's refresh while Terraform is still busy with the cluster and its groups.
-    /// That refresh meets any error again, and reports it.
-    pub(super) fn look_ahead(&self, name: &str) {
-        let (operations, name) = (self.clone(), name.to_owned());
-        tokio::spawn(async move {
-            let store = operations.store(&name).await?;
-            let (record, cluster) = tokio::try_join!(store.record(), store.cluster())?;
-            if let (true, Some(cluster)) = (record.watched, cluster) {
-                let (never, index) =
-                    (CancellationToken::new(), store.layout.base.join(addons::INDEX));
-                tokio::try_join!(
-                    operations.survey_stored(&name, None, Purpose::Refresh, &never),
-                    // The survey would ask for these only once it has the groups.
-                    operations.cluster_facts(&cluster),
-                    async { Ok(store.text(&index).await?) },
-                )?;
-            }
-            Ok::<_, Error>(())
-        });
     }
 }

@@ -239,7 +239,7 @@ impl<K: Kind> Resource for SpecResource<K> {
 
     async fn plan_delete(&self, prior: &Value, warnings: &mut Vec<Diagnostic>) -> Outcome<()> {
         Self::refuse_if_protected(prior)?;
-        Ok(self.check(prior, Intent::Destroy, warnings).await?)
+        Ok(self.check(prior, Intent::Destroy(define::<K>(prior).ok()), warnings).await?)
     }
 
     async fn apply(&self, change: &Change, _: &mut Vec<Diagnostic>) -> Outcome<Value> {

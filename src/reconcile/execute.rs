@@ -107,7 +107,10 @@ where
     };
     let mut failures = Failures { errors: vec![], not_started: plan.changes.len() };
     let mut running = FuturesUnordered::new();
+    let followers = order::longest_chains(&graph);
     loop {
+        // Calls queue for each service, so what most is waiting for goes first.
+        ready.sort_by_key(|node| followers[node.index()]);
         while let Some(node) = ready.pop().filter(|_| !cancel.is_cancelled()) {
             let step = graph[node];
             let (Step::Whole(change) | Step::Begin(change) | Step::Finish(change)) = step else {

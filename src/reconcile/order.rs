@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use petgraph::algo::toposort;
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::{Action, Change};
@@ -52,6 +53,16 @@ pub(super) fn graph(changes: &[Change]) -> DiGraph<Step<'_>, ()> {
         }
     }
     graph
+}
+
+/// By node, the length of the longest chain of steps that waits for it.
+pub(super) fn longest_chains(graph: &DiGraph<Step<'_>, ()>) -> Vec<usize> {
+    let mut lengths = vec![0; graph.node_count()];
+    for node in toposort(graph, None).unwrap_or_default().into_iter().rev() {
+        let after = graph.neighbors(node).map(|next| lengths[next.index()] + 1);
+        lengths[node.index()] = after.max().unwrap_or(0);
+    }
+    lengths
 }
 
 /// The settings that these get after they are made matter only to running instances.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use aws_sdk_s3::Client;
 use aws_sdk_s3::types::{Delete, ObjectCannedAcl, ObjectIdentifier, ServerSideEncryption};
+use futures::future::try_join_all;
 
 use super::{Error, Location, Result};
 use crate::aws::{self, Connection, wait_out};
@@ -46,13 +47,14 @@ pub struct Buckets(Arc<Shared>);
 struct Shared {
     connection: Connection,
     regions: Mutex<HashMap<String, String>>,
+    asked_regions: Memo<String, String>,
     encrypts_by_default: Memo<String, bool>,
 }
 
 impl Buckets {
     pub fn new(connection: Connection) -> Self {
-        let (regions, encrypts_by_default) = Default::default();
-        Self(Arc::new(Shared { connection, regions, encrypts_by_default }))
+        let (regions, asked_regions, encrypts_by_default) = Default::default();
+        Self(Arc::new(Shared { connection, regions, asked_regions, encrypts_by_default }))
     }
 
     pub async fn get(&self, location: &Location) -> Result<Option<Object>> {
@@ -220,39 +222,42 @@ impl Buckets {
 
     pub async fn delete_all(&self, locations: &[Location]) -> Result<()> {
         let buckets = locations.chunk_by(|a, b| a.bucket == b.bucket);
-        for batch in buckets.flat_map(|same| same.chunks(DELETE_BATCH)) {
-            let send = |s3: Client| async move {
-                let name =
-                    |location: &Location| ObjectIdentifier::builder().key(&location.key).build();
-                let objects = batch.iter().map(name).collect::<Result<_, _>>()?;
-                let delete = Delete::builder().set_objects(Some(objects)).quiet(true).build()?;
-                let reply =
-                    s3.delete_objects().bucket(&batch[0].bucket).delete(delete).send().await?;
-                // The call succeeds even where some of its keys do not.
-                reply.errors().first().map_or(Ok(()), |failure| {
-                    let (key, message) =
-                        (failure.key().unwrap_or_default(), failure.message().unwrap_or_default());
-                    Err(aws::Error {
-                        call: "s3:DeleteObjects".to_owned(),
-                        code: failure.code().unwrap_or_default().to_owned(),
-                        ..aws::Error::other(format!("{key}: {message}"))
-                    })
+        let batches = buckets.flat_map(|same| same.chunks(DELETE_BATCH));
+        try_join_all(batches.map(|batch| self.delete_batch(batch)).collect::<Vec<_>>())
+            .await
+            .map(drop)
+    }
+
+    async fn delete_batch(&self, batch: &[Location]) -> Result<()> {
+        let send = |s3: Client| async move {
+            let name = |location: &Location| ObjectIdentifier::builder().key(&location.key).build();
+            let objects = batch.iter().map(name).collect::<Result<_, _>>()?;
+            let delete = Delete::builder().set_objects(Some(objects)).quiet(true).build()?;
+            let reply = s3.delete_objects().bucket(&batch[0].bucket).delete(delete).send().await?;
+            // The call succeeds even where some of its keys do not.
+            reply.errors().first().map_or(Ok(()), |failure| {
+                let (key, message) =
+                    (failure.key().unwrap_or_default(), failure.message().unwrap_or_default());
+                Err(aws::Error {
+                    call: "s3:DeleteObjects".to_owned(),
+                    code: failure.code().unwrap_or_default().to_owned(),
+                    ..aws::Error::other(format!("{key}: {message}"))
                 })
-            };
-            let passes = |error: &aws::Error| error.is_any(&["InternalError", "SlowDown"]);
-            let result =
-                wait_out(Duration::from_secs(30), passes, || self.call(&batch[0], send)).await;
-            match result {
-                Err(error) if !error.is("NoSuchBucket") => {
-                    return Err(Error::call(&batch[0], error));
-                }
-                _ => {}
-            }
+            })
+        };
+        let passes = |error: &aws::Error| error.is_any(&["InternalError", "SlowDown"]);
+        let result = wait_out(Duration::from_secs(30), passes, || self.call(&batch[0], send)).await;
+        match result {
+            Err(error) if !error.is("NoSuchBucket") => Err(Error::call(&batch[0], error)),
+            _ => Ok(()),
         }
-        Ok(())
     }
 
     pub async fn region(&self, location: &Location) -> Result<String> {
+        self.0.asked_regions.get(location.bucket.clone(), self.ask_region(location)).await
+    }
+
+    async fn ask_region(&self, location: &Location) -> Result<String> {
         if let Some(region) = self.known_region(location) {
             return Ok(region);
         }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use futures::future::{join_all, try_join_all};
+use futures::future::try_join_all;
 use serde_json::Value;
 
 use super::{Buckets, Condition, Error, Folder, Layout, Location, Record, Result};
@@ -25,18 +25,6 @@ impl ClusterStore {
     /// The same store, with keys and secrets where this cluster keeps them.
     pub fn of(&self, cluster: &Cluster) -> Result<Self> {
         Ok(Self { folder: self.folder.clone(), layout: self.layout.of(cluster)? })
-    }
-
-    /// Starts on what the groups and the updater will ask for. Terraform comes to those later, and
-    /// to only ten at a time. Whoever needs an object that failed asks again, and sees the error.
-    pub fn fetch_ahead(&self) {
-        let Self { folder, layout } = self.clone();
-        tokio::spawn(async move {
-            let mut wanted = folder.children(&layout.groups()).await.unwrap_or_default();
-            wanted.extend([layout.record(), layout.completed_spec(), layout.kops_version()]);
-            wanted.extend(folder.children(&layout.root.join("pki/ssh")).await.unwrap_or_default());
-            join_all(wanted.iter().map(|location| folder.read(location))).await;
-        });
     }
 
     async fn parsed<T, E: Display>(

@@ -55,7 +55,9 @@ def authorize(account: Account, session: Session | None, call: Call) -> None:
         code = "RequestExpired" if call.service == "ec2" else "ExpiredToken"
         raise AwsError(code, "The security token included in the request is expired", 400)
     read_only = session.principal.endswith("/read-only")
-    if (read_only and call.write) or (session.principal == "user/visitor" and call.service != "sts"):
+    if (read_only and call.write) or (
+        session.principal == "user/visitor" and call.service != "sts"
+    ):
         raise error_for("deny", call)
     is_limited = account.settings.least_privilege and session.principal != OUTSIDER
     if is_limited and not documented(call, read_only):

@@ -58,30 +58,36 @@ impl Patience {
 }
 
 impl Cloud {
+    pub async fn machines(&self) -> Result<World> {
+        self.list_for_deletion(&MACHINES).await
+    }
+
+    async fn list_for_deletion(&self, kinds: &[Kind]) -> Result<World> {
+        let lifecycles = Lifecycles::default();
+        let scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
+        scope.observe_kinds(kinds).await.map(|found| scope.into_world(found))
+    }
+
     /// Stops the machines before it lists the network, since controllers add to that while they run.
-    /// `meanwhile` starts when the machines have stopped.
+    /// That listing also has any that `machines` missed. `meanwhile` starts with it.
     pub async fn destroy<T>(
         &self,
+        machines: World,
         options: &Destroy,
         meanwhile: impl Future<Output = T>,
     ) -> Result<T, Failures> {
         let patience = Patience::new(options.timeout, options.poll_interval);
         let lifecycles = Lifecycles::default();
-        let scope = || Scope::new(self, &[], Depth::Everything, &lifecycles);
-        let list = |kinds: &'static [Kind]| async move {
-            let scope = scope();
-            scope.observe_kinds(kinds).await.map(|found| scope.into_world(found))
-        };
-        let stopped = async { self.tear_down(list(&MACHINES).await, patience).await }.shared();
-
+        let stopped = self.tear_down(Ok(machines), patience).shared();
         let beside_the_network = async {
-            match tokio::join!(list(&BESIDE_THE_NETWORK), stopped.clone()) {
+            match tokio::join!(self.list_for_deletion(&BESIDE_THE_NETWORK), stopped.clone()) {
                 (world, Ok(())) => self.tear_down(world, patience).await,
                 (_, Err(_)) => Ok(()),
             }
         };
         let network = async {
-            let (scope, mut kinds) = (scope(), Kind::ALL.to_vec());
+            let scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
+            let mut kinds = Kind::ALL.to_vec();
             kinds.retain(|kind| !BESIDE_THE_NETWORK.contains(kind));
             let records = dns::observe_for_destroy(self, options.dns.as_ref());
             let found = tokio::try_join!(scope.observe(&kinds), records);

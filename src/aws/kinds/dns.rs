@@ -237,9 +237,15 @@ async fn change(
     record: ResourceRecordSetBuilder,
 ) -> Result<()> {
     let change = Change::builder().action(action).resource_record_set(record.build()?).build()?;
-    let call = cloud.session.route53().change_resource_record_sets().hosted_zone_id(zone);
-    call.change_batch(ChangeBatch::builder().changes(change).build()?).send().await?;
-    Ok(())
+    let send = |changes| async {
+        let call = cloud.session.route53().change_resource_record_sets().hosted_zone_id(zone);
+        call.change_batch(ChangeBatch::builder().set_changes(Some(changes)).build()?)
+            .send()
+            .await?;
+        Ok(())
+    };
+    let blames_a_record = |error: &Error| error.is("InvalidChangeBatch") || error.is_denied();
+    cloud.record_changes.send(zone, change, blames_a_record, send).await
 }
 
 /// Route 53 has one code for every refused change.

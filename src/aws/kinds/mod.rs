@@ -5,6 +5,7 @@
 
 mod address;
 mod auto_scaling_group;
+mod batch;
 mod blockers;
 mod classic_load_balancer;
 mod codes;
@@ -52,6 +53,7 @@ use futures::stream::FuturesUnordered;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
+use self::batch::Batches;
 pub use self::destroy::{Destroy, DnsScope};
 pub use self::observe::Depth;
 pub use super::Error;
@@ -70,6 +72,8 @@ pub struct Cloud {
     cancel: CancellationToken,
     /// By call: held by the one change that is trying it again until AWS has caught up.
     probes: Memo<String, Arc<Mutex<()>>>,
+    record_changes: Batches<aws_sdk_route53::types::Change>,
+    revocations: Batches<String>,
 }
 
 impl Cloud {
@@ -79,6 +83,8 @@ impl Cloud {
             cluster: cluster.to_owned(),
             cancel,
             probes: Memo::default(),
+            record_changes: Batches::default(),
+            revocations: Batches::default(),
         }
     }
 

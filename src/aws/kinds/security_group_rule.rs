@@ -135,21 +135,19 @@ async fn authorize(
 
 pub async fn delete(cloud: &Cloud, id: &str, old: &SecurityGroupRule) -> Result<()> {
     let (ec2, group) = (cloud.session.ec2(), old.group.label());
-    match old.direction {
-        Direction::Ingress => {
-            ec2.revoke_security_group_ingress()
-                .group_id(group)
-                .security_group_rule_ids(id)
-                .send()
-                .await?;
+    let revoke = |ids| async {
+        match old.direction {
+            Direction::Ingress => {
+                let call = ec2.revoke_security_group_ingress().group_id(group);
+                call.set_security_group_rule_ids(Some(ids)).send().await?;
+            }
+            Direction::Egress => {
+                let call = ec2.revoke_security_group_egress().group_id(group);
+                call.set_security_group_rule_ids(Some(ids)).send().await?;
+            }
         }
-        Direction::Egress => {
-            ec2.revoke_security_group_egress()
-                .group_id(group)
-                .security_group_rule_ids(id)
-                .send()
-                .await?;
-        }
-    }
-    Ok(())
+        Ok(())
+    };
+    let key = format!("{group} {:?}", old.direction);
+    cloud.revocations.send(&key, id.to_owned(), codes::is_absent, revoke).await
 }

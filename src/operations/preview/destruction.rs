@@ -2,11 +2,16 @@
 
 use super::text::{counted, section};
 use crate::operations::{Message, Operations, Result};
+use crate::spec::Cluster;
 
 impl Operations {
     /// Never fails, since nothing here may stand in the way of a destroy.
-    pub(in crate::operations) async fn preview_destruction(&self, name: &str) -> Option<Message> {
-        let detail = match self.data_of(name).await {
+    pub(in crate::operations) async fn preview_destruction(
+        &self,
+        name: &str,
+        known: Option<&Cluster>,
+    ) -> Option<Message> {
+        let detail = match self.data_of(name, known).await {
             Ok(sections) => sections?,
             Err(error) => format!(
                 "Its etcd volumes, backups and persistent volumes go with it. They could not be listed: {}",
@@ -16,8 +21,12 @@ impl Operations {
         Some(Message::new(format!("Destroying {name} deletes its data"), detail))
     }
 
-    async fn data_of(&self, name: &str) -> Result<Option<String>> {
-        let Some((store, cluster)) = self.stored(name).await? else { return Ok(None) };
+    async fn data_of(&self, name: &str, known: Option<&Cluster>) -> Result<Option<String>> {
+        let stored = match known.filter(|cluster| cluster.region().is_some()) {
+            Some(cluster) => Some((self.store(name).await?.of(cluster)?, cluster.clone())),
+            None => self.stored(name).await?,
+        };
+        let Some((store, cluster)) = stored else { return Ok(None) };
         let (lookups, folder) = (self.lookups(&cluster).await?, store.layout.backups());
         let (volumes, backups) =
             tokio::join!(lookups.volumes_of(name), store.folder.children(&folder));

@@ -131,7 +131,8 @@ fn no_write_is_ever_answered() -> Result<()> {
     life.relive(&sandbox, |stage, workspace| {
         let mut unanswered = 0;
         for kills in 0..MOST_RUNS {
-            sandbox.inject(Fault::new(Effect::Hold).writes().sparing(LEASE))?;
+            // Every run writes the lease and the record, so none would end without their replies.
+            sandbox.inject(Fault::new(Effect::Hold).writes().sparing(".json"))?;
             let mut running = stage.step.start(workspace)?;
             if running.wait_for_hold(&sandbox)?.is_none() {
                 println!("{:?}: {kills} kills, after {unanswered} writes", stage.step);
