@@ -25,6 +25,10 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         self.cells().get(key).is_some_and(|cell| cell.initialized())
     }
 
+    pub fn was_asked(&self, key: &K) -> bool {
+        self.cells().contains_key(key)
+    }
+
     pub fn get_or_default(&self, key: K) -> V
     where
         V: Default,

@@ -140,7 +140,8 @@ pub async fn wait_out<T, Call: Future<Output = Result<T>>>(
     let pauses = ExponentialBuilder::new()
         .with_min_delay(Duration::from_millis(100))
         .with_factor(1.5)
-        .with_max_delay(Duration::from_secs(1))
+        // What may take long is asked about less often.
+        .with_max_delay((limit / 360).max(Duration::from_millis(500)))
         .with_total_delay(Some(limit))
         .without_max_times()
         .with_jitter();

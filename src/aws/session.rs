@@ -44,8 +44,9 @@ macro_rules! clients {
 }
 
 clients! {
-    autoscaling: aws_sdk_autoscaling, Limit::in_flight(12);
-    ec2: aws_sdk_ec2, Limit::in_flight(24);
+    autoscaling: aws_sdk_autoscaling, Limit::in_flight(20);
+    // Within the burst that EC2 allows for any one action.
+    ec2: aws_sdk_ec2, Limit::in_flight(48);
     ec2_unrepeatable: aws_sdk_ec2, Limit::in_flight(8), never_repeat;
     elb: aws_sdk_elasticloadbalancing, Limit::in_flight(8);
     elbv2: aws_sdk_elasticloadbalancingv2, Limit::in_flight(10);

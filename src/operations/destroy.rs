@@ -7,7 +7,7 @@ use tokio_util::sync::CancellationToken;
 use super::files::discovery_documents;
 use super::{DestroyOptions, Error, Operations, Result, UpdateOptions, region_of};
 use crate::aws::kinds::{Cloud, Destroy, DnsScope};
-use crate::reconcile::World;
+use crate::reconcile::{Ledger, World};
 use crate::spec::Cluster;
 use crate::store::{ClusterStore, Location};
 
@@ -75,7 +75,10 @@ impl Operations {
             Destroy { dns: dns_scope(&cluster), timeout: wait, poll_interval: options.interval };
         // Listed only when no etcd is left to write a backup.
         let objects = self.objects_of(&store, &cluster, options);
-        let objects = cloud.destroy(machines, &destroy, objects).await.map_err(cannot_destroy)?;
+        let objects = cloud
+            .destroy(machines, &destroy, whole_ledger(&store), objects)
+            .await
+            .map_err(cannot_destroy)?;
         Ok(self.backend().await?.1.delete_all(&objects?).await?)
     }
 
@@ -99,6 +102,13 @@ impl Operations {
         objects.extend(discovery_documents(cluster));
         Ok(objects)
     }
+}
+
+/// Without one, as when the record is damaged, all of IAM is listed.
+async fn whole_ledger(store: &ClusterStore) -> Option<Ledger> {
+    store.folder.catch_up(&store.layout.lease()).await.ok()?;
+    let (record, built) = tokio::try_join!(store.record(), store.completed_digest()).ok()?;
+    (built == record.built_spec).then_some(record.ledger)
 }
 
 fn cannot_destroy(reason: impl Display) -> Error {

@@ -44,6 +44,12 @@ impl Ledger {
         self.tags.keys().filter_map(name).collect()
     }
 
+    /// A group that it lacks was made by another tool, perhaps with a role.
+    pub fn lists_groups_of(&self, world: &World) -> bool {
+        let mut groups = world.all().filter(|found| found.kind() == Kind::AutoScalingGroup);
+        groups.all(|found| self.tags.contains_key(&found.resource.key().to_string()))
+    }
+
     pub fn including(&self, wanted: &[Resource]) -> Self {
         let shared: BTreeMap<Key, &Lookup> = wanted
             .iter()

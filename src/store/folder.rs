@@ -98,7 +98,7 @@ impl Folder {
             return self.direct.get(location.clone(), self.buckets.get(location)).await;
         }
         let early = async {
-            match self.etags.is_known(&()) {
+            match self.etags.is_known(&()) && !self.direct.was_asked(location) {
                 true => Ok(None),
                 false => self.direct.get(location.clone(), self.buckets.get(location)).await,
             }

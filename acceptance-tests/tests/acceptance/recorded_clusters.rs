@@ -75,6 +75,7 @@ fn live_and_end(size: &str, cluster: &str, most_calls: usize) -> Result<()> {
     assert_eq!(count("ListRoles") + count("ListInstanceProfiles"), 0);
 
     workspace.destroy()?;
+    assert!(!sandbox.take_calls()?.iter().any(|call| call.action == "ListRoles"));
     sandbox.expect_inventory(&empty)
 }
 

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::observe::Scope;
 use super::{Cloud, Depth, Error, Result, blockers, codes, dispatch, dns};
-use crate::reconcile::{self, Failures, Found, Lifecycles, World};
+use crate::reconcile::{self, Failures, Found, Ledger, Lifecycles, World};
 use crate::resources::Kind;
 
 const MACHINES: [Kind; 2] = [Kind::AutoScalingGroup, Kind::Instance];
@@ -59,12 +59,13 @@ impl Patience {
 
 impl Cloud {
     pub async fn machines(&self) -> Result<World> {
-        self.list_for_deletion(&MACHINES).await
+        self.list_for_deletion(&MACHINES, None).await
     }
 
-    async fn list_for_deletion(&self, kinds: &[Kind]) -> Result<World> {
+    async fn list_for_deletion(&self, kinds: &[Kind], ledger: Option<&Ledger>) -> Result<World> {
         let lifecycles = Lifecycles::default();
-        let scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
+        let mut scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
+        scope.ledger = ledger;
         scope.observe_kinds(kinds).await.map(|found| scope.into_world(found))
     }
 
@@ -74,13 +75,18 @@ impl Cloud {
         &self,
         machines: World,
         options: &Destroy,
+        whole_ledger: impl Future<Output = Option<Ledger>>,
         meanwhile: impl Future<Output = T>,
     ) -> Result<T, Failures> {
         let patience = Patience::new(options.timeout, options.poll_interval);
         let lifecycles = Lifecycles::default();
-        let stopped = self.tear_down(Ok(machines), patience).shared();
+        let stopped = self.tear_down(Ok(machines.clone()), patience).shared();
         let beside_the_network = async {
-            match tokio::join!(self.list_for_deletion(&BESIDE_THE_NETWORK), stopped.clone()) {
+            let listed = async {
+                let ledger = whole_ledger.await.filter(|ledger| ledger.lists_groups_of(&machines));
+                self.list_for_deletion(&BESIDE_THE_NETWORK, ledger.as_ref()).await
+            };
+            match tokio::join!(listed, stopped.clone()) {
                 (world, Ok(())) => self.tear_down(world, patience).await,
                 (_, Err(_)) => Ok(()),
             }
@@ -110,7 +116,8 @@ impl Cloud {
             errors: vec![format!("could not list the cluster's resources: {error}")],
             not_started: 0,
         })?;
-        self.run(&reconcile::teardown(&world), &mut world, patience).await
+        let plan = reconcile::teardown(&world);
+        reconcile::execute(&plan, &mut world, &self.cancel, |job| self.perform(job, patience)).await
     }
 
     pub(super) async fn delete(&self, found: &Found, patience: Patience) -> Result<()> {

@@ -48,8 +48,9 @@ mod warm_pool;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::TryStreamExt;
+use futures::future::{Shared, ready};
 use futures::stream::FuturesUnordered;
+use futures::{FutureExt, TryStreamExt};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
@@ -60,7 +61,7 @@ pub use super::Error;
 use super::{Result, Session, wait_out};
 use crate::memo::Memo;
 use crate::reconcile::{self, Failures, Found, Job, Owner, Plan, World};
-use crate::resources::{Ref, Resource, labels};
+use crate::resources::{Kind, Ref, Resource, labels};
 
 /// How long a resource may take to become ready, or to be released by what used it.
 const SLOWEST_CHANGE: Duration = Duration::from_secs(15 * 60);
@@ -90,24 +91,37 @@ impl Cloud {
 
     /// Makes the plan's changes, and records each in `world`.
     pub async fn apply(&self, plan: &Plan, world: &mut World) -> Result<(), Failures> {
-        self.run(plan, world, destroy::Patience::new(SLOWEST_CHANGE, Duration::from_secs(5))).await
+        self.apply_with_ledger(plan, world, ready(true).shared()).await
     }
 
-    async fn run(
+    /// IAM cannot be searched by tag, so nothing is made there until its name is in the ledger.
+    pub async fn apply_with_ledger(
         &self,
         plan: &Plan,
         world: &mut World,
-        patience: destroy::Patience,
+        is_stored: Shared<impl Future<Output = bool>>,
     ) -> Result<(), Failures> {
+        let patience = destroy::Patience::new(SLOWEST_CHANGE, Duration::from_secs(5));
+        let is_stored = &is_stored;
         reconcile::execute(plan, world, &self.cancel, |job| async move {
-            match job {
-                Job::Delete(found) => self.delete(&found, patience).await.map(|()| None),
-                Job::Ensure { wanted, found, stale_tags, linked, only_create } => {
-                    self.ensure(wanted, found, &stale_tags, &linked, only_create).await.map(Some)
-                }
+            if let Job::Ensure { wanted, found: None, .. } = &job
+                && matches!(wanted.kind(), Kind::Role | Kind::InstanceProfile)
+                && !is_stored.clone().await
+            {
+                return Err(Error::other("its name could not be noted in the state store"));
             }
+            self.perform(job, patience).await
         })
         .await
+    }
+
+    async fn perform(&self, job: Job, patience: destroy::Patience) -> Result<Option<Found>> {
+        match job {
+            Job::Delete(found) => self.delete(&found, patience).await.map(|()| None),
+            Job::Ensure { wanted, found, stale_tags, linked, only_create } => {
+                self.ensure(wanted, found, &stale_tags, &linked, only_create).await.map(Some)
+            }
+        }
     }
 
     /// Repeats a call while it fails in a way that passes, unless the run is cancelled.

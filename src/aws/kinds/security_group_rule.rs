@@ -96,7 +96,7 @@ pub async fn create(cloud: &Cloud, new: &SecurityGroupRule, linked: &[Found]) ->
     };
     let is_default = new.direction == Direction::Egress
         && new.protocol == SecurityGroupRule::ALL_PROTOCOLS
-        && new.peer == Peer::Cidr("0.0.0.0/0".to_owned());
+        && matches!(&new.peer, Peer::Cidr(cidr) if cidr.ends_with("/0"));
     if is_default
         && group.is_some_and(|group| group.details.fresh)
         && let Some(existing) = find().await?

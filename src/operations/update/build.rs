@@ -1,5 +1,6 @@
 //! Brings AWS and the store to what is wanted: first the infrastructure, then files and machines.
 
+use futures::FutureExt;
 use futures::future::try_join_all;
 
 use super::Run;
@@ -46,17 +47,20 @@ impl Run<'_> {
             .iter()
             .map(|(digest, text)| (store.layout.download(digest), text))
             .collect();
+        let recording = async { store.write_record(record).await.map_err(Error::from) }.shared();
+        let is_recorded = recording.clone().map(|outcome| outcome.is_ok()).shared();
         let (applied, keysets, tokens, recorded, kept) = tokio::join!(
-            cloud.apply(&plan, world),
+            cloud.apply_with_ledger(&plan, world, is_recorded),
             keys.create_keysets(store),
             keys.create_tokens(store),
-            store.write_record(record),
+            recording,
             try_join_all(places.iter().map(|(place, text)| store.swap(place, Some(text)))),
         );
+        recorded?;
         applied.map_err(|failures| Error::failed("Cannot build the cluster in AWS", failures))?;
         keys.keysets = keysets?;
         tokens?;
-        recorded.and(kept)?;
+        kept?;
         self.build_machines().await
     }
 

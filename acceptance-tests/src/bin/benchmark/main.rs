@@ -10,10 +10,11 @@ use measure::Figures;
 
 type Scenario = fn() -> Result<()>;
 
-const SCENARIOS: [(&str, Scenario); 9] = [
+const SCENARIOS: [(&str, Scenario); 10] = [
     ("small", || scenarios::recorded("small")),
     ("medium", || scenarios::recorded("medium")),
     ("large", || scenarios::recorded("large")),
+    ("floor", scenarios::floor),
     ("300-groups", scenarios::many_groups),
     ("crowded", scenarios::crowded),
     ("throttled", scenarios::throttled),

@@ -33,6 +33,17 @@ pub fn many_groups() -> Result<()> {
     print_medians("300 groups", 1, || life(&instant_account()?, &manifest))
 }
 
+/// With no latency, what is left is the work of Terraform, moto and the provider.
+pub fn floor() -> Result<()> {
+    print_medians("large, no latency", 3, || {
+        let sandbox = Sandbox::with(Settings { settle_ms: 0, ..Settings::default() })?;
+        let workspace = Workspace::new(&sandbox)?;
+        workspace.write_manifest(&manifest("large")?, WITHOUT_NODES)?;
+        workspace.apply()?;
+        Ok(vec![("destroy", measure(&sandbox, &workspace, DESTROY)?)])
+    })
+}
+
 pub fn crowded() -> Result<()> {
     print_medians("medium, crowded account", 1, || {
         let sandbox = instant_account()?;

@@ -41,9 +41,11 @@ fn a_security_group_stays_whole_while_instances_use_it() -> Result<()> {
     assert!(!writes.iter().any(|it| it.contains("Revoke") || it.contains("Delete")), "{writes:?}");
     assert!(cluster.workspace.expect_empty_plan()?.says("stays until the instances that use it"));
 
-    cluster.change(&sandbox, "nodes: {minSize: 0, maxSize: 0}")?;
-    sandbox.inventory()?;
+    cluster.edit("nodes: {minSize: 0, maxSize: 0}")?;
     cluster.workspace.apply()?;
+    // This lets the instance finish shutting down.
+    sandbox.inventory()?;
+    cluster.change(&sandbox, "{}")?;
     assert!(!sandbox.inventory()?.contains_key(&format!("security-group nodes.{NAME}")));
     Ok(())
 }
@@ -51,7 +53,8 @@ fn a_security_group_stays_whole_while_instances_use_it() -> Result<()> {
 #[test]
 fn the_users_own_record_for_the_api_stays() -> Result<()> {
     let sandbox = Sandbox::start()?;
-    let zone = &sandbox.aws("route53:ListHostedZones", json!({}))?["HostedZones"][0]["Id"];
+    let zones = sandbox.aws("route53:ListHostedZones", json!({}))?;
+    let zone = zones["HostedZones"][0]["Id"].as_str().and_then(|id| id.rsplit('/').next());
     let record = json!({ "Name": format!("api.{NAME}"), "Type": "CNAME", "TTL": 60, "ResourceRecords": [{ "Value": "gate.example.com" }] });
     let batch = json!({ "Changes": [{ "Action": "CREATE", "ResourceRecordSet": record }] });
     sandbox.aws(

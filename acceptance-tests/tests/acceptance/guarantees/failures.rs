@@ -53,3 +53,14 @@ fn a_denied_write_is_named_and_the_rest_is_built() -> Result<()> {
     workspace.apply()?;
     sandbox.expect_inventory(&small_inventory()?)
 }
+
+#[test]
+fn no_role_is_made_that_a_destroy_would_not_find() -> Result<()> {
+    let sandbox = Sandbox::start()?;
+    let (empty, workspace) = (sandbox.inventory()?, small(&sandbox)?);
+    sandbox.inject(Fault::new(Effect::Deny).on("s3:PutObject").mentioning("record.json"))?;
+    workspace.apply_fails(&["record.json", "s3:PutObject"])?;
+    sandbox.clear_faults()?;
+    workspace.destroy()?;
+    sandbox.expect_inventory(&empty)
+}
