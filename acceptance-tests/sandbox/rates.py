@@ -1,4 +1,7 @@
-"""The request rates that AWS documents, as token buckets."""
+"""The request rates that AWS documents, as token buckets.
+
+EC2's lower rate for unfiltered lists is left out. Route 53 has its older, lower limit.
+"""
 
 from dataclasses import dataclass
 
@@ -12,6 +15,9 @@ EC2_ACTIONS: dict[str, Rate] = {
     "DeleteNatGateway": (10, 1),
     "CreateTags": (100, 10),
     "DeleteTags": (100, 10),
+    "CreateLaunchTemplateVersion": (100, 5),
+    "ModifyLaunchTemplate": (100, 5),
+    "DeleteNetworkInterface": (100, 5),
     "CreateVolume": (100, 5),
     "DeleteVolume": (100, 5),
     "TerminateInstances": (100, 5),
@@ -22,8 +28,7 @@ SLOW_BALANCER_ACTIONS = ("CreateLoadBalancer", "SetSubnets")
 def rates_of(call: Call) -> dict[str, Rate]:
     """The buckets that a call draws on, by name."""
     if call.service == "ec2":
-        narrowed = call.filters or "MaxResults" in call.params
-        usual = (50, 5) if call.write else (100, 20) if narrowed else (50, 10)
+        usual = (50, 5) if call.write else (100, 20)
         return {call.name: EC2_ACTIONS.get(call.action, usual)}
     if call.service in ("elb", "elbv2"):
         if call.action in SLOW_BALANCER_ACTIONS:

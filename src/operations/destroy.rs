@@ -2,11 +2,12 @@
 
 use std::fmt::Display;
 
+use futures::FutureExt;
 use tokio_util::sync::CancellationToken;
 
 use super::files::discovery_documents;
 use super::{DestroyOptions, Error, Operations, Result, UpdateOptions, region_of};
-use crate::aws::kinds::{Cloud, Destroy, DnsScope};
+use crate::aws::kinds::{Cloud, Destroy, DnsScope, Extent};
 use crate::reconcile::{Ledger, World};
 use crate::spec::Cluster;
 use crate::store::{ClusterStore, Location};
@@ -71,14 +72,15 @@ impl Operations {
             0 => options.wait,
             count => options.wait.min(options.interval.saturating_mul(count)),
         };
-        let destroy =
-            Destroy { dns: dns_scope(&cluster), timeout: wait, poll_interval: options.interval };
+        let destroy = Destroy { timeout: wait, poll_interval: options.interval };
+        // The spec was read before the lease was held, and is checked while the machines stop.
+        let current = async { current(&store).await.unwrap_or((cluster, None)) }.shared();
+        let extent =
+            current.clone().map(|(cluster, ledger)| Extent { dns: dns_scope(&cluster), ledger });
         // Listed only when no etcd is left to write a backup.
-        let objects = self.objects_of(&store, &cluster, options);
-        let objects = cloud
-            .destroy(machines, &destroy, whole_ledger(&store), objects)
-            .await
-            .map_err(cannot_destroy)?;
+        let objects = async { self.objects_of(&store, &current.await.0, options).await };
+        let objects =
+            cloud.destroy(machines, &destroy, extent, objects).await.map_err(cannot_destroy)?;
         Ok(self.backend().await?.1.delete_all(&objects?).await?)
     }
 
@@ -99,16 +101,23 @@ impl Operations {
                 && *location != layout.config()
                 && *location != layout.lease()
         });
-        objects.extend(discovery_documents(cluster));
+        for document in discovery_documents(cluster) {
+            // One that may not be read may still be deleted.
+            if store.folder.exists(&document).await.unwrap_or(true) {
+                objects.push(document);
+            }
+        }
         Ok(objects)
     }
 }
 
-/// Without one, as when the record is damaged, all of IAM is listed.
-async fn whole_ledger(store: &ClusterStore) -> Option<Ledger> {
+/// The cluster, and the ledger if it is whole. Without that, all of IAM is listed.
+async fn current(store: &ClusterStore) -> Option<(Cluster, Option<Ledger>)> {
     store.folder.catch_up(&store.layout.lease()).await.ok()?;
-    let (record, built) = tokio::try_join!(store.record(), store.completed_digest()).ok()?;
-    (built == record.built_spec).then_some(record.ledger)
+    let (cluster, record, built) =
+        tokio::join!(store.cluster(), store.record(), store.completed_digest());
+    let whole = record.ok().filter(|record| built.is_ok_and(|built| built == record.built_spec));
+    Some((cluster.ok()??, whole.map(|record| record.ledger)))
 }
 
 fn cannot_destroy(reason: impl Display) -> Error {

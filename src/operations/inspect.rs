@@ -90,7 +90,10 @@ impl Operations {
                     .filter(|group| options.removes(&group.name))
                     .map(|group| removal(&group.name)),
             );
-            if report.pending.is_empty() && survey.removed.is_empty() && !survey.record.unfinished {
+            let may_have_leftovers = survey.record.unfinished
+                || !survey.removed.is_empty()
+                || survey.record.ledger.has_iam_beyond(&survey.infrastructure);
+            if report.pending.is_empty() && !may_have_leftovers {
                 self.note_settled(survey.model.cluster.name()).await;
             }
         }

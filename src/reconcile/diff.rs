@@ -75,6 +75,7 @@ fn change(
         resource: wanted.clone(),
         found: None,
         stale_tags: vec![],
+        only_create: false,
     };
     let Some(found) = world.find(resolved) else {
         return match wanted {

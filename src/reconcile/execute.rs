@@ -45,7 +45,7 @@ impl Job {
             wanted,
             stale_tags: change.stale_tags.clone(),
             linked: linked.cloned().collect(),
-            only_create: matches!(step, Step::Begin(_)),
+            only_create: change.only_create || matches!(step, Step::Begin(_)),
         }
     }
 }

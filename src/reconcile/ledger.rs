@@ -22,6 +22,9 @@ pub struct Ledger {
 }
 
 impl Ledger {
+    /// The kinds that cannot be searched by tag, and so are found by their names here.
+    pub const IAM: [Kind; 2] = [Kind::Role, Kind::InstanceProfile];
+
     pub fn of(wanted: &[Resource]) -> Self {
         Self::default().including(wanted)
     }
@@ -29,9 +32,11 @@ impl Ledger {
     /// Without what is no longer wanted, unless that still stands.
     pub fn after_pruning(&self, wanted: &[Resource], world: &World) -> Self {
         let mut ledger = Self::of(wanted);
-        for key in world.all().map(|found| found.resource.key().to_string()) {
-            if let Some(tags) = self.tags.get(&key) {
-                ledger.tags.entry(key).or_insert_with(|| tags.clone());
+        for found in world.all().filter(|found| found.owner.is_cluster()) {
+            let key = found.resource.key().to_string();
+            let tags = self.tags.get(&key).cloned();
+            if tags.is_some() || Self::IAM.contains(&found.kind()) {
+                ledger.tags.entry(key).or_insert(tags.unwrap_or_default());
             }
         }
         ledger
@@ -44,10 +49,17 @@ impl Ledger {
         self.tags.keys().filter_map(name).collect()
     }
 
-    /// A group that it lacks was made by another tool, perhaps with a role.
+    /// A group that it lacks was made by another tool, perhaps with a role. With none left, that
+    /// cannot be told.
     pub fn lists_groups_of(&self, world: &World) -> bool {
-        let mut groups = world.all().filter(|found| found.kind() == Kind::AutoScalingGroup);
-        groups.all(|found| self.tags.contains_key(&found.resource.key().to_string()))
+        let groups = world.all().filter(|found| found.kind() == Kind::AutoScalingGroup);
+        let mut keys = groups.map(|found| found.resource.key().to_string()).peekable();
+        keys.peek().is_some() && keys.all(|key| self.tags.contains_key(&key))
+    }
+
+    pub fn has_iam_beyond(&self, wanted: &[Resource]) -> bool {
+        let wanted = Self::of(wanted);
+        Self::IAM.into_iter().any(|kind| self.names(kind) != wanted.names(kind))
     }
 
     pub fn including(&self, wanted: &[Resource]) -> Self {

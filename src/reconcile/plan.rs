@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Found;
-use crate::resources::{Key, Kind, Resource};
+use crate::resources::{Key, Kind, Ref, Resource};
 
 #[derive(Debug, Clone, Default)]
 pub struct Plan {
@@ -14,6 +14,21 @@ pub struct Plan {
 impl Plan {
     pub fn is_empty(&self) -> bool {
         self.changes.is_empty()
+    }
+
+    /// NAT gateways take minutes. This plan only starts them, and leaves the wait and their routes
+    /// to a later one.
+    pub fn postpone_nat_gateways(&mut self) {
+        let is_gateway =
+            |link: &&Ref| matches!(link, Ref::Named(key) if key.kind == Kind::NatGateway);
+        self.changes.retain_mut(|change| match change.key.kind {
+            Kind::NatGateway => {
+                change.only_create = true;
+                change.action == Action::Create
+            }
+            Kind::Route => !change.resource.links().iter().any(is_gateway),
+            _ => true,
+        });
     }
 
     /// Takes out the creation of a kind, to be run before the rest.
@@ -42,6 +57,8 @@ pub struct Change {
     pub(super) resource: Resource,
     pub(super) found: Option<Found>,
     pub(super) stale_tags: Vec<String>,
+    /// A later plan finishes it.
+    pub(super) only_create: bool,
 }
 
 impl fmt::Display for Change {

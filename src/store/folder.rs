@@ -58,7 +58,7 @@ impl Folder {
 
     /// Backups can be thousands, and are not listed.
     fn is_listed(&self, location: &Location) -> bool {
-        location.within(&self.root).is_some() && location.within(&self.root.join(BACKUPS)).is_none()
+        location.within(&self.root).is_some_and(|path| path.split('/').next() != Some(BACKUPS))
     }
 
     /// The listing has at least one backup if there is any.
@@ -113,7 +113,13 @@ impl Folder {
                 None => self.buckets.get(location).await,
             }
         };
-        self.bodies.get((location.clone(), etag), fetch).await
+        let version = (location.clone(), etag);
+        let found = self.bodies.get(version.clone(), fetch).await?;
+        // It has changed since the listing, and the listed version may yet come back.
+        if found.as_ref().is_none_or(|object| object.etag != version.1) {
+            self.bodies.forget(&version);
+        }
+        Ok(found)
     }
 
     /// Reads, unless the listing shows that the object holds `likely`.

@@ -23,11 +23,18 @@ const BESIDE_THE_NETWORK: [Kind; 6] = [
 
 #[derive(Debug, Clone)]
 pub struct Destroy {
-    /// `None` for a cluster that publishes no records.
-    pub dns: Option<DnsScope>,
     pub timeout: Duration,
     /// The longest pause between two tries at something that is still in use.
     pub poll_interval: Duration,
+}
+
+/// Where to look for what has no tags to search by.
+#[derive(Debug, Clone)]
+pub struct Extent {
+    /// `None` for a cluster that publishes no records.
+    pub dns: Option<DnsScope>,
+    /// Where it names all that was made for the cluster.
+    pub ledger: Option<Ledger>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -75,15 +82,17 @@ impl Cloud {
         &self,
         machines: World,
         options: &Destroy,
-        whole_ledger: impl Future<Output = Option<Ledger>>,
+        extent: impl Future<Output = Extent>,
         meanwhile: impl Future<Output = T>,
     ) -> Result<T, Failures> {
         let patience = Patience::new(options.timeout, options.poll_interval);
         let lifecycles = Lifecycles::default();
+        let extent = extent.shared();
         let stopped = self.tear_down(Ok(machines.clone()), patience).shared();
         let beside_the_network = async {
             let listed = async {
-                let ledger = whole_ledger.await.filter(|ledger| ledger.lists_groups_of(&machines));
+                let ledger =
+                    extent.clone().await.ledger.filter(|ledger| ledger.lists_groups_of(&machines));
                 self.list_for_deletion(&BESIDE_THE_NETWORK, ledger.as_ref()).await
             };
             match tokio::join!(listed, stopped.clone()) {
@@ -95,7 +104,8 @@ impl Cloud {
             let scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
             let mut kinds = Kind::ALL.to_vec();
             kinds.retain(|kind| !BESIDE_THE_NETWORK.contains(kind));
-            let records = dns::observe_for_destroy(self, options.dns.as_ref());
+            let records =
+                async { dns::observe_for_destroy(self, extent.clone().await.dns.as_ref()).await };
             let found = tokio::try_join!(scope.observe(&kinds), records);
             let found = found.map(|(resources, records)| [resources, records].concat());
             self.tear_down(found.map(|found| scope.into_world(found)), patience).await

@@ -6,6 +6,7 @@ use futures::future::{BoxFuture, ready};
 use super::observe::Scope;
 use super::*;
 use crate::reconcile::Details;
+use crate::resources::Kind;
 
 type Work<'a, T> = BoxFuture<'a, Result<T>>;
 type Observer = for<'a> fn(&'a Scope<'a>) -> Work<'a, Vec<Found>>;

@@ -132,6 +132,7 @@ impl Cloud {
         let scope = Scope::new(self, &context, Depth::Wanted, &lifecycles);
         for pause in PAUSES_BEFORE_LOOKING {
             tokio::time::sleep(pause).await;
+            scope.listings.forget();
             let is_ours = |found: &Found| found.owner != Owner::Other || kind.parent().is_some();
             let candidates = observe(&scope).await?;
             if let Some(mut found) =

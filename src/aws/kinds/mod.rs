@@ -55,13 +55,13 @@ use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use self::batch::Batches;
-pub use self::destroy::{Destroy, DnsScope};
+pub use self::destroy::{Destroy, DnsScope, Extent};
 pub use self::observe::Depth;
 pub use super::Error;
 use super::{Result, Session, wait_out};
 use crate::memo::Memo;
-use crate::reconcile::{self, Failures, Found, Job, Owner, Plan, World};
-use crate::resources::{Kind, Ref, Resource, labels};
+use crate::reconcile::{self, Failures, Found, Job, Ledger, Owner, Plan, World};
+use crate::resources::{Ref, Resource, labels};
 
 /// How long a resource may take to become ready, or to be released by what used it.
 const SLOWEST_CHANGE: Duration = Duration::from_secs(15 * 60);
@@ -105,7 +105,7 @@ impl Cloud {
         let is_stored = &is_stored;
         reconcile::execute(plan, world, &self.cancel, |job| async move {
             if let Job::Ensure { wanted, found: None, .. } = &job
-                && matches!(wanted.kind(), Kind::Role | Kind::InstanceProfile)
+                && Ledger::IAM.contains(&wanted.kind())
                 && !is_stored.clone().await
             {
                 return Err(Error::other("its name could not be noted in the state store"));

@@ -38,7 +38,8 @@ impl Operations {
 impl Run<'_> {
     pub(super) async fn build(&mut self) -> Result<()> {
         self.check_before_writing()?;
-        let plan = self.survey.diff(&self.survey.infrastructure)?;
+        let mut plan = self.survey.diff(&self.survey.infrastructure)?;
+        plan.postpone_nat_gateways();
         self.announce(&plan);
         let Survey { store, cloud, world, keys, record, infrastructure, new_downloads, .. } =
             &mut self.survey;
@@ -106,7 +107,9 @@ impl Run<'_> {
         let survey = &self.survey;
         let addresses = survey.api_addresses(true).await?;
         let desired = survey.desired(&survey.keys.keysets, &addresses).await?;
-        let mut plan = survey.diff(&desired.machines)?;
+        let postponed = (survey.infrastructure.iter())
+            .filter(|resource| matches!(resource.kind(), Kind::NatGateway | Kind::Route));
+        let mut plan = survey.diff(&Vec::from_iter(postponed.chain(&desired.machines).cloned()))?;
         let (files, held): (Vec<_>, Vec<_>) =
             desired.files().filter(|file| file.is_stale).partition(|file| survey.writes_file(file));
         for file in held {

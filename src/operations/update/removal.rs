@@ -3,6 +3,7 @@
 use super::Run;
 use crate::operations::survey::Survey;
 use crate::operations::{Error, Result};
+use crate::reconcile::Ledger;
 
 impl Run<'_> {
     pub(super) async fn remove_and_prune(&mut self) -> Result<()> {
@@ -34,12 +35,14 @@ impl Run<'_> {
             plan = self.survey.prune(&wanted, &leaving, |_| false);
         }
         self.announce(&plan);
-        let Survey { store, cloud, world, record, .. } = &mut self.survey;
+        let Survey { store, cloud, world, record, policy, .. } = &mut self.survey;
         cloud.apply(&plan, world).await.map_err(|failures| {
             Error::failed("Cannot remove what is no longer wanted", failures)
         })?;
+        // Under a lifecycle override, IAM has not been searched for what the ledger may lack.
+        let is_whole = Ledger::IAM.into_iter().all(|kind| policy.lifecycles.of(kind).writes());
         record.ledger = record.ledger.after_pruning(&wanted, world);
-        record.built_spec = store.completed_digest().await?;
+        record.built_spec = if is_whole { store.completed_digest().await? } else { String::new() };
 
         self.go_on()?;
         let Survey { store, removed, groups, .. } = &self.survey;

@@ -125,11 +125,11 @@ fn sweep() -> Result<()> {
 #[test]
 #[ignore = "one run for each step of the longest chain of writes"]
 fn no_write_is_ever_answered() -> Result<()> {
-    const MOST_RUNS: usize = 200;
+    const MOST_RUNS: usize = 40;
     let Some(life) = Life::undisturbed()? else { return Ok(()) };
     let sandbox = Sandbox::start()?;
     life.relive(&sandbox, |stage, workspace| {
-        let mut unanswered = 0;
+        let (mut unanswered, mut last) = (0, Vec::new());
         for kills in 0..MOST_RUNS {
             // Every run writes the lease and the record, so none would end without their replies.
             sandbox.inject(Fault::new(Effect::Hold).writes().sparing(".json"))?;
@@ -139,10 +139,11 @@ fn no_write_is_ever_answered() -> Result<()> {
                 return running.wait()?.succeeded().map(drop);
             }
             thread::sleep(Duration::from_millis(500));
-            unanswered += sandbox.held_calls()?.len();
+            last = sandbox.held_calls()?;
+            unanswered += last.len();
             kill(running, &sandbox, workspace)?;
         }
-        anyhow::bail!("{MOST_RUNS} runs did not finish it")
+        anyhow::bail!("{MOST_RUNS} runs did not finish it; the last sent {last:?}")
     })
 }
 
