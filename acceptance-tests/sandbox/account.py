@@ -48,6 +48,7 @@ class Settings:
     nodes: bool = False
     boot_ms: int = 0
     latency_ms: int = 0
+    latency_only_for: list[str] = field(default_factory=list)
     settle_ms: int = 0
     settle_ms_after: dict[str, int] = field(default_factory=dict)
     new_ids_lag: bool = False

@@ -64,7 +64,9 @@ class Front:
             if limited and not buckets.admit(call, self.account.now()):
                 effect = "throttle"
             held, released = self.held, self._released
-        time.sleep(self.account.settings.latency_ms / 1000)
+        settings = self.account.settings
+        if not settings.latency_only_for or call.name in settings.latency_only_for:
+            time.sleep(settings.latency_ms / 1000)
         reply = None if effect == "drop" else self._serve(call, request, session, effect, entry)
         if effect == "hold":
             held.append(entry)

@@ -19,6 +19,8 @@ pub struct Settings {
     pub boot_ms: u64,
     /// Added to every call. Concurrent calls wait at the same time.
     pub latency_ms: u64,
+    /// If any calls are named here, the others have no latency.
+    pub latency_only_for: Vec<&'static str>,
     /// How long AWS takes over what it finishes in the background: new instance profiles, NAT
     /// gateways, load balancers and tags, and the end of instances and targets.
     pub settle_ms: u64,
@@ -42,6 +44,7 @@ impl Default for Settings {
             nodes: false,
             boot_ms: 500,
             latency_ms: 0,
+            latency_only_for: Vec::new(),
             settle_ms: 300,
             settle_ms_after: BTreeMap::new(),
             new_ids_lag: false,

@@ -21,6 +21,17 @@ const DELAYS_MS: [(&str, u64); 4] = [
     ("ec2:CreateTags", 1_000),
 ];
 
+/// What any destroy must send one after another. Terraform removes groups ten at a time.
+const CHAIN_OF_A_DESTROY: [&str; 7] = [
+    "s3:DeleteObject",
+    "ec2:DescribeVpcs",
+    "autoscaling:DeleteAutoScalingGroup",
+    "elbv2:DeleteLoadBalancer",
+    "ec2:DeleteSubnet",
+    "ec2:DeleteVpc",
+    "ec2:DeleteDhcpOptions",
+];
+
 type Row = (&'static str, Figures);
 
 pub fn recorded(size: &str) -> Result<()> {
@@ -35,12 +46,21 @@ pub fn many_groups() -> Result<()> {
 
 /// With no latency, what is left is the work of Terraform, moto and the provider.
 pub fn floor() -> Result<()> {
-    print_medians("large, no latency", 3, || {
-        let sandbox = Sandbox::with(Settings { settle_ms: 0, ..Settings::default() })?;
-        let workspace = Workspace::new(&sandbox)?;
-        workspace.write_manifest(&manifest("large")?, WITHOUT_NODES)?;
-        workspace.apply()?;
-        Ok(vec![("destroy", measure(&sandbox, &workspace, DESTROY)?)])
+    let cases = [("large, no latency", 0), ("large, latency for the chain alone", LATENCY_MS)];
+    cases.into_iter().try_for_each(|(name, latency_ms)| {
+        print_medians(name, 3, || {
+            let latency_only_for = CHAIN_OF_A_DESTROY.into();
+            let sandbox = Sandbox::with(Settings {
+                latency_ms,
+                latency_only_for,
+                settle_ms: 0,
+                ..Settings::default()
+            })?;
+            let workspace = Workspace::new(&sandbox)?;
+            workspace.write_manifest(&manifest("large")?, WITHOUT_NODES)?;
+            workspace.apply()?;
+            Ok(vec![("destroy", measure(&sandbox, &workspace, DESTROY)?)])
+        })
     })
 }
 
