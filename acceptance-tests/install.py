@@ -57,5 +57,7 @@ def main() -> None:
 if __name__ == "__main__":
     if len(sys.argv) > 1:
         asyncio.run(install_programs(Path(sys.argv[1])))
+        # rattler's threads can crash an interpreter that shuts down beneath them.
+        os._exit(0)
     else:
         main()
