@@ -63,6 +63,8 @@ pub struct HostedZone {
     /// Without the final dot.
     pub name: String,
     pub private: bool,
+    /// It was looked up by name, and a zone of the other kind has that name too.
+    pub has_twin: bool,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -7,6 +7,7 @@ pub mod addons;
 pub mod aws;
 pub mod blueprint;
 pub mod facts;
+mod lock;
 pub mod memo;
 pub mod model;
 pub mod operations;

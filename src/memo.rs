@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use tokio::sync::OnceCell;
+
+use crate::lock::locked;
 
 pub struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceCell<V>>>>);
 
@@ -21,8 +23,9 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         cell.get_or_try_init(|| work).await.cloned()
     }
 
-    pub fn is_known(&self, key: &K) -> bool {
-        self.cells().get(key).is_some_and(|cell| cell.initialized())
+    /// The answer, if it has come.
+    pub fn known(&self, key: &K) -> Option<V> {
+        self.cells().get(key)?.get().cloned()
     }
 
     pub fn was_asked(&self, key: &K) -> bool {
@@ -50,6 +53,6 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     }
 
     fn cells(&self) -> MutexGuard<'_, HashMap<K, Arc<OnceCell<V>>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::addon::{Addon, Roll};
@@ -9,6 +10,7 @@ use super::kit::{Setting, nonzero, without_nulls};
 use super::manifest::{ADDON_LABEL, MANAGED_BY_LABEL, group_and_kind};
 use crate::pki::sha256;
 use crate::release::Release;
+use crate::yaml;
 
 /// The order in which kOps lists add-ons.
 const ORDER: &[&str] = &[
@@ -56,6 +58,28 @@ const PRUNED_KINDS: &[(&str, &str)] = &[
     ("rbac.authorization.k8s.io", "Role"),
     ("rbac.authorization.k8s.io", "RoleBinding"),
 ];
+
+/// An entry, as it is read back.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Listed {
+    pub name: String,
+    pub manifest: String,
+    pub manifest_hash: String,
+    pub needs_rolling_update: Option<String>,
+}
+
+impl Listed {
+    pub fn marks_every_node(&self) -> bool {
+        self.needs_rolling_update.as_deref() == Some("all")
+    }
+}
+
+/// An index that cannot be read lists nothing, and is about to be replaced.
+pub fn listed_in(index: &str) -> Vec<Listed> {
+    let index = yaml::parse(index).unwrap_or_default();
+    Vec::deserialize(&index["spec"]["addons"]).unwrap_or_default()
+}
 
 pub fn position(name: &str) -> usize {
     ORDER.iter().position(|start| name.starts_with(start)).unwrap_or(ORDER.len())

@@ -15,6 +15,7 @@ use std::collections::BTreeSet;
 
 use self::addon::Addon;
 use self::amendments::Amendments;
+pub use self::index::{Listed, listed_in};
 use self::kit::Chain;
 use crate::model::{File, Model};
 use crate::problem::Problem;
@@ -44,13 +45,6 @@ pub fn files(
     }
     files.push(model.file(INDEX, yaml::write(&index::document(entries))));
     Ok(files)
-}
-
-/// The names of the add-ons in a stored index. One that cannot be read is about to be replaced.
-pub fn listed_in(index: &str) -> BTreeSet<String> {
-    let index = yaml::parse(index).unwrap_or_default();
-    let entries = index["spec"]["addons"].as_array().into_iter().flatten();
-    entries.filter_map(|entry| Some(entry["name"].as_str()?.to_owned())).collect()
 }
 
 /// The vendors' files that [`files`] needs among the facts.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use aws_config::environment::EnvironmentVariableRegionProvider;
@@ -19,6 +19,7 @@ use tokio::sync::OnceCell;
 
 use super::transport::Transport;
 use super::{Error, Result, Session};
+use crate::lock::locked;
 
 /// Serves STS and finds buckets where no region is configured. A cluster's own comes from its zones.
 const FALLBACK_REGION: &str = "us-east-1";
@@ -125,7 +126,7 @@ impl Connection {
 
     pub fn session(&self, region: &str) -> Session {
         let Shared { config, transport, sessions, .. } = &*self.0;
-        let mut sessions = sessions.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sessions = locked(sessions);
         let session = sessions.entry(region.to_owned());
         session.or_insert_with(|| Session::new(config, region, transport)).clone()
     }

@@ -6,8 +6,8 @@ use aws_sdk_autoscaling::types::{self as scaling, AutoScalingGroup};
 use aws_sdk_ec2::types::{Instance, LaunchTemplate};
 use futures::future::try_join_all;
 
+use super::filters::filter;
 use super::listings::Listings;
-use super::lookups::filter;
 use super::{Result, Session};
 use crate::spec::queries::GROUP_LABEL;
 

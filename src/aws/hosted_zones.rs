@@ -42,12 +42,15 @@ pub(super) async fn find(session: &Session, query: &Query) -> Result<Option<Host
         candidates.split_at(candidates.iter().filter(|name| name.contains('.')).count());
     for names in [below_top, top] {
         let mut zones = zones_named(session, names).await?;
-        zones.retain(|zone| zone.private == *private);
+        let others: Vec<_> = zones.extract_if(.., |zone| zone.private != *private).collect();
         let longest = zones.iter().map(|zone| zone.name.len()).max();
         zones.retain(|zone| Some(zone.name.len()) == longest);
         match &zones[..] {
             [] => {}
-            [only] => return Ok(Some(only.clone())),
+            [only] => {
+                let has_twin = others.iter().any(|other| other.name == only.name);
+                return Ok(Some(HostedZone { has_twin, ..only.clone() }));
+            }
             [first, ..] => {
                 let ids: Vec<_> = zones.iter().map(|zone| zone.id.as_str()).collect();
                 let (name, ids) = (&first.name, ids.join(", "));
@@ -116,5 +119,6 @@ fn zone(found: route53::HostedZone) -> HostedZone {
         id: found.id.trim_start_matches("/hostedzone/").to_owned(),
         name: found.name.trim_end_matches('.').to_owned(),
         private: found.config.is_some_and(|config| config.private_zone),
+        has_twin: false,
     }
 }

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use aws_sdk_ec2::types::{
-    self as ec2, ArchitectureType, ArchitectureValues, Filter, InstanceTypeInfo, LocationType,
+    self as ec2, ArchitectureType, ArchitectureValues, InstanceTypeInfo, LocationType,
 };
 use futures::future::try_join_all;
 use tokio::sync::Mutex;
 
+use super::filters::{filter, owned_by};
 use super::{Error, Result, Session, hosted_zones};
 use crate::facts::{Architecture, HostedZone, Image, MachineType, Subnet, Vpc};
 use crate::memo::Memo;
@@ -155,8 +156,7 @@ impl Lookups {
     }
 
     pub async fn volumes_of(&self, cluster: &str) -> Result<Vec<DataVolume>> {
-        let owned = filter(&format!("tag:{}", ownership_tag(cluster)), ["owned"]);
-        let request = self.session.ec2().describe_volumes().filters(owned);
+        let request = self.session.ec2().describe_volumes().filters(owned_by(cluster));
         let volumes = request.into_paginator().items().send().try_collect().await?;
         let is_kept = |volume: &&ec2::Volume| {
             !volume.attachments().iter().any(|it| it.delete_on_termination() == Some(true))
@@ -186,13 +186,6 @@ pub(super) async fn none_on<T>(
     call: impl Future<Output = Result<Option<T>>>,
 ) -> Result<Option<T>> {
     call.await.or_else(|error: Error| if error.is_any(codes) { Ok(None) } else { Err(error) })
-}
-
-pub(super) fn filter<'a>(name: &str, values: impl IntoIterator<Item = &'a str>) -> Filter {
-    Filter::builder()
-        .name(name)
-        .set_values(Some(values.into_iter().map(str::to_owned).collect()))
-        .build()
 }
 
 fn cidrs(vpc: &ec2::Vpc) -> Vec<String> {

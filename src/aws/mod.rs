@@ -2,6 +2,7 @@
 
 mod credentials;
 mod error;
+mod filters;
 pub mod fleet;
 mod hosted_zones;
 pub mod instances;

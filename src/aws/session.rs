@@ -47,6 +47,8 @@ clients! {
     autoscaling: aws_sdk_autoscaling, Limit::in_flight(20);
     // Within the burst that EC2 allows for any one action.
     ec2: aws_sdk_ec2, Limit::in_flight(48);
+    // For what comes by the hundred, and must not keep other calls waiting.
+    ec2_unhurried: aws_sdk_ec2, Limit::in_flight(20);
     ec2_unrepeatable: aws_sdk_ec2, Limit::in_flight(8), never_repeat;
     elb: aws_sdk_elasticloadbalancing, Limit::in_flight(8);
     elbv2: aws_sdk_elasticloadbalancingv2, Limit::in_flight(10);

@@ -63,13 +63,16 @@ impl Model {
 
     /// The name of a load balancer or target group, which allows no dots.
     pub fn load_balancer_name(&self, prefix: &str) -> String {
-        let name = format!("{prefix}-{}", self.cluster.name().replace('.', "-"));
-        with_hash(&name, MAX_LOAD_BALANCER_NAME)
+        load_balancer(prefix, self.cluster.name())
     }
 
     pub fn termination_queue_name(&self) -> String {
         termination_queue(self.cluster.name())
     }
+}
+
+pub fn load_balancer(prefix: &str, cluster_name: &str) -> String {
+    with_hash(&format!("{prefix}-{}", cluster_name.replace('.', "-")), MAX_LOAD_BALANCER_NAME)
 }
 
 /// The queue that the node termination handler reads.

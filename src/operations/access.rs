@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use tokio_util::sync::CancellationToken;
 
 use super::survey::{Specs, Survey};
-use super::{Error, Operations, Result, Status, UpdateOptions};
+use super::{Error, Operations, Result, Status, UpdateOptions, region_of};
 use crate::aws::kinds::Cloud;
 use crate::blueprint::cloud;
 use crate::model::Model;
@@ -27,11 +27,11 @@ impl Operations {
         let Some((store, _)) = self.stored(cluster).await? else {
             return unusable(false, "the cluster is not in the state store");
         };
-        if store.completed_cluster().await?.is_none() {
+        let Some(built) = store.completed_cluster().await? else {
             return unusable(true, "no updater has built the cluster yet");
-        }
-        let (model, server) = match self.as_built(cluster).await {
-            Ok(built) => built,
+        };
+        let (model, server) = match tokio::try_join!(self.model(cluster), self.endpoint(&built)) {
+            Ok(both) => both,
             Err(error) => return unusable(true, &error.into_message().detail),
         };
         let options =
@@ -63,23 +63,28 @@ impl Operations {
         let (store, cluster) = self.existing(name).await?;
         let authority = async { store.keyset(CLUSTER_CA).await?.ok_or_else(|| not_built(name)) };
         let server = async {
-            Ok(match (internal, cluster.api_load_balancer()) {
-                (true, _) => server_at(
-                    &cluster,
-                    &cluster.api_internal_name(),
-                    cluster.uses_load_balancer_for_internal_api(),
-                ),
-                (false, Some(_)) => self.as_built(name).await?.1,
-                (false, None) => server_at(&cluster, &public_name(&cluster), false),
-            })
+            if internal {
+                let through_balancer = cluster.uses_load_balancer_for_internal_api();
+                return Ok(server_at(&cluster, &cluster.api_internal_name(), through_balancer));
+            }
+            // Only the completed spec is sure to name the load balancer's class.
+            self.endpoint(store.completed_cluster().await?.as_ref().unwrap_or(&cluster)).await
         };
         let (authority, server) = tokio::join!(authority, server);
         let (authority, server): (_, Result<_>) = (authority?, server);
         Ok(issue(&authority, server?, cluster.api_internal_name(), lifetime)?)
     }
 
-    /// The cluster's model, and the address of its API.
-    async fn as_built(&self, name: &str) -> Result<(Model, String)> {
+    async fn endpoint(&self, cluster: &Cluster) -> Result<String> {
+        let Some(balancer) = cloud::api_load_balancer_by_name(cluster) else {
+            return Ok(endpoint(cluster, None));
+        };
+        let session = self.backend().await?.0.session(region_of(cluster)?);
+        let cloud = Cloud::new(&session, cluster.name(), CancellationToken::new());
+        Ok(endpoint(cluster, cloud.dns_name(&balancer).await?.as_deref()))
+    }
+
+    async fn model(&self, name: &str) -> Result<Model> {
         let (store, cluster) = self.existing(name).await?;
         let (specs, record, _) = tokio::join!(
             Specs::read(&store, cluster.clone()),
@@ -92,18 +97,7 @@ impl Operations {
             specs.groups = std::mem::take(&mut specs.removed);
         }
         let pins = record?.pins;
-        let model = self.pinned_model(&specs.definition, &specs.groups, &pins, None).await?;
-        let link = cloud::api_load_balancer(&model);
-        let mut resources = cloud::infrastructure(&model)?.into_iter();
-        let host = match resources.find(|resource| Some(resource.reference()) == link) {
-            Some(balancer) => {
-                let session = self.backend().await?.0.session(&model.facts.region);
-                Cloud::new(&session, name, CancellationToken::new()).dns_name(&balancer).await?
-            }
-            None => None,
-        };
-        let server = endpoint(&model.cluster, host.as_deref());
-        Ok((model, server))
+        self.pinned_model(&specs.definition, &specs.groups, &pins, None).await
     }
 }
 
@@ -111,6 +105,22 @@ impl Survey {
     pub fn api_endpoint(&self) -> String {
         let balancer = cloud::api_load_balancer(&self.model);
         endpoint(&self.model.cluster, balancer.as_ref().and_then(|link| self.world.dns_name(link)))
+    }
+
+    /// The running control plane answers only behind its load balancer, and a roll must reach it.
+    pub fn check_api_stays_reachable(&self, options: &UpdateOptions) -> Result<()> {
+        let had_balancer = self.built.as_ref().is_some_and(|it| it.api_load_balancer().is_some());
+        let drains = options.rolling_update.as_ref().is_some_and(|roll| !roll.cloud_only);
+        let loses_it = had_balancer && self.model.cluster.api_load_balancer().is_none();
+        match loses_it && drains && options.api_server.is_none() {
+            true => Err(Error::failed(
+                "The API would be out of reach",
+                "Without api.load_balancer, the API has no name until the control plane has been \
+                 replaced. For this apply, set the updater's api_server to the address of a \
+                 control-plane node, or set rolling_update.cloud_only, which drains nothing.",
+            )),
+            false => Ok(()),
+        }
     }
 
     pub fn api(&self, options: &UpdateOptions) -> Result<Api> {

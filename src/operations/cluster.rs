@@ -9,6 +9,7 @@ use super::intents::Planned;
 use super::{ClusterDefinition, Error, Intent, Message, Operations, Result, secrets, versions};
 use crate::blueprint::{cloud, node};
 use crate::model::Model;
+use crate::problem::Problem;
 use crate::release::KubernetesVersion;
 use crate::spec::stored::{Previous, as_configured, for_store};
 use crate::spec::{Cluster, Metadata, complete, v1alpha2, validate};
@@ -45,6 +46,12 @@ impl Operations {
                 );
                 let cluster = checked?.cluster;
                 warnings.extend(stays_open(&wanted.cluster, &cluster));
+                if let Some(previous) = intent.previous() {
+                    let losses = validate::upgrade_warnings(&previous.cluster, &wanted.cluster);
+                    let warn =
+                        |loss: &Problem| Message::new(format!("Cluster {name}"), loss.to_string());
+                    warnings.extend(losses.iter().map(warn));
+                }
                 Planned::Written(ClusterDefinition { cluster, ..wanted.clone() })
             }
         };

@@ -13,7 +13,7 @@ use crate::blueprint::{cloud, node};
 use crate::model::Model;
 use crate::pki::{Keysets, sha256};
 use crate::resources::Resource;
-use crate::spec::{InstanceGroup, Map};
+use crate::spec::{InstanceGroup, Map, Role};
 
 pub(super) struct Desired {
     /// By group.
@@ -59,8 +59,12 @@ impl Survey {
     }
 
     async fn build(&self, keysets: &Keysets, addresses: &[String]) -> Result<Desired> {
-        let boot = &Boot::new(&self.model, keysets.clone(), &self.secrets, addresses.to_vec())?;
+        let boot = |model| Boot::new(model, keysets.clone(), &self.secrets, addresses.to_vec());
+        let (current, held_back) =
+            (&boot(&self.model)?, &self.held_back.as_ref().map(boot).transpose()?);
         let builds = self.builds().map(|(model, group)| async move {
+            let boot = held_back.as_ref().filter(|_| group.spec.role == Role::Node);
+            let boot = boot.unwrap_or(current);
             Ok::<_, Error>((group.name().to_owned(), self.group(model, group, boot).await?))
         });
         let (groups, mut other_files, discovery) = tokio::try_join!(

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::files::discovery_documents;
 use super::{DestroyOptions, Error, Operations, Result, UpdateOptions, region_of};
 use crate::aws::kinds::{Cloud, Destroy, DnsScope, Extent};
-use crate::reconcile::{Ledger, World};
+use crate::reconcile::{Found, Ledger};
 use crate::spec::Cluster;
 use crate::store::{ClusterStore, Location};
 
@@ -16,11 +16,12 @@ struct Doomed {
     store: ClusterStore,
     cluster: Cluster,
     cloud: Cloud,
-    machines: World,
+    scaling_groups: Vec<Found>,
 }
 
 impl Operations {
-    /// The store stays whole until AWS is clear, so that a destroy that fails can be run again.
+    /// The store stays whole until the network has gone, and the spec until AWS is clear, so that
+    /// a destroy that fails can be run again.
     pub async fn destroy_cluster(
         &self,
         name: &str,
@@ -62,12 +63,12 @@ impl Operations {
         let Some((store, cluster)) = self.stored(name).await? else { return Ok(None) };
         let session = self.backend().await?.0.session(region_of(&cluster)?);
         let cloud = Cloud::new(&session, name, stop.clone());
-        let machines = cloud.machines().await.map_err(cannot_destroy)?;
-        Ok(Some(Doomed { store, cluster, cloud, machines }))
+        let scaling_groups = cloud.scaling_groups().await.map_err(cannot_destroy)?;
+        Ok(Some(Doomed { store, cluster, cloud, scaling_groups }))
     }
 
     async fn clear(&self, doomed: Doomed, options: &DestroyOptions) -> Result<()> {
-        let Doomed { store, cluster, cloud, machines } = doomed;
+        let Doomed { store, cluster, cloud, scaling_groups } = doomed;
         let wait = match options.count {
             0 => options.wait,
             count => options.wait.min(options.interval.saturating_mul(count)),
@@ -79,9 +80,14 @@ impl Operations {
             current.clone().map(|(cluster, ledger)| Extent { dns: dns_scope(&cluster), ledger });
         // Listed only when no etcd is left to write a backup.
         let objects = async { self.objects_of(&store, &current.await.0, options).await };
-        let objects =
-            cloud.destroy(machines, &destroy, extent, objects).await.map_err(cannot_destroy)?;
-        Ok(self.backend().await?.1.delete_all(&objects?).await?)
+        let (objects, rest_of_aws) = cloud
+            .destroy(scaling_groups, &destroy, extent, objects)
+            .await
+            .map_err(cannot_destroy)?;
+        let (objects, (_, buckets)) = (objects?, self.backend().await?);
+        let (cleared, deleted) = tokio::join!(rest_of_aws, buckets.delete_all(&objects));
+        cleared.map_err(cannot_destroy)?;
+        Ok(deleted?)
     }
 
     /// All but the spec and the lease, which go last.
@@ -116,12 +122,13 @@ async fn current(store: &ClusterStore) -> Option<(Cluster, Option<Ledger>)> {
     store.folder.catch_up(&store.layout.lease()).await.ok()?;
     let (cluster, record, built) =
         tokio::join!(store.cluster(), store.record(), store.completed_digest());
-    let whole = record.ok().filter(|record| built.is_ok_and(|built| built == record.built_spec));
-    Some((cluster.ok()??, whole.map(|record| record.ledger)))
+    let both = record.ok().zip(built.ok());
+    Some((cluster.ok()??, both.and_then(|(record, built)| record.whole_ledger(&built).cloned())))
 }
 
 fn cannot_destroy(reason: impl Display) -> Error {
-    let detail = format!("{reason}\n\nThe state store was kept. Destroy again to go on.");
+    let detail =
+        format!("{reason}\n\nThe cluster is still in the state store. Destroy again to go on.");
     Error::failed("Cannot destroy the cluster", detail)
 }
 

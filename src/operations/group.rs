@@ -25,6 +25,9 @@ impl Operations {
             Intent::Unknown => Planned::Unknown,
             Intent::Destroy(_) => Planned::Removed,
             Intent::Create(wanted) | Intent::Update { wanted, .. } => {
+                if let Some(previous) = intent.previous() {
+                    refuse(validate::group_change(previous, wanted))?;
+                }
                 self.fetch_ahead(cluster);
                 let owner = match self.0.intents.with(cluster, |plan| plan.cluster.clone()) {
                     Some(Planned::Written(definition)) => Some(definition.cluster),
@@ -103,13 +106,23 @@ impl Operations {
         let store = self.store(cluster).await?;
         let location = store.layout.groups().join(path_segment("group", name)?);
         self.0.intents.note_write(cluster);
+        self.0.intents.with(cluster, |plan| plan.groups_removed += 1);
         self.fetch_ahead(cluster);
         let (text, prepared) = tokio::join!(store.text(&location), self.prepare_writes());
-        if let Some(text) = prepared.and(text.map_err(Into::into))? {
-            store.swap(&store.layout.removed_groups().join(name), Some(&text)).await?;
-            store.folder.delete(&location).await?;
+        let Some(text) = prepared.and(text.map_err(Into::into))? else { return Ok(()) };
+        let record = store.layout.removed_groups().join(name);
+        let (record, delete) = (store.swap(&record, Some(&text)), store.folder.delete(&location));
+        if !self.0.intents.with(cluster, |plan| plan.is_being_dismantled()) {
+            record.await?;
+            return Ok(delete.await?);
         }
-        Ok(())
+        // A kill between the two leaves machines with no spec, which go with the cluster.
+        let (recorded, deleted) = tokio::join!(record, delete);
+        if recorded.is_err() && deleted.is_ok() {
+            // The next run must find the group, to try again.
+            store.create(&location, &text).await?;
+        }
+        Ok(recorded.and(deleted)?)
     }
 
     async fn check_group(

@@ -58,12 +58,14 @@ impl Operations {
         options: &UpdateOptions,
     ) -> Result<Report> {
         if !options.drift_detection {
-            let removed = store.removed_groups().await?;
-            let due = removed.iter().filter(|group| options.removes(group.name()));
-            return Ok(Report {
-                pending: due.map(|group| removal(group.name())).collect(),
-                ..Report::default()
-            });
+            let mut report = Report::default();
+            for old in store.removed_groups().await?.iter().filter(|it| options.removes(it.name()))
+            {
+                if store.group(old.name()).await?.is_none_or(|new| new.spec.role != old.spec.role) {
+                    report.pending.push(removal(old.name()));
+                }
+            }
+            return Ok(report);
         }
         let specs = Specs::read(&store, cluster).await?;
         let survey = self
@@ -126,6 +128,7 @@ impl UpdateOptions {
 impl Survey {
     /// Runs the blueprint and the diff as apply does. Keys that apply would make are stood in for.
     pub async fn work(&self, options: &UpdateOptions) -> Result<Work> {
+        self.check_api_stays_reachable(options)?;
         let (keysets, addresses) =
             tokio::try_join!(self.keys.completed(), self.api_addresses(false))?;
         let desired = self.desired(&keysets, &addresses).await?;

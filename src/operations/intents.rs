@@ -1,9 +1,10 @@
-//! What this process has seen planned. It may be incomplete, so it feeds diagnostics and never values.
+//! What this process has seen planned and done. It may be incomplete, so it never decides a value.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::ClusterDefinition;
+use crate::lock::locked;
 use crate::spec::InstanceGroup;
 
 #[derive(Clone)]
@@ -25,9 +26,19 @@ pub(super) struct ClusterPlan {
     pub updater_planned: bool,
     /// This process has written a spec, so it is an apply's and not a plan's.
     pub is_being_applied: bool,
+    pub updater_deleted: bool,
+    pub groups_removed: usize,
 }
 
+/// How many resources Terraform works on at once, by default.
+const PARALLELISM: usize = 10;
+
 impl ClusterPlan {
+    /// It has lost its updater, and so many groups that more are likely to be waiting their turn.
+    pub fn is_being_dismantled(&self) -> bool {
+        self.updater_deleted && self.groups_removed >= PARALLELISM
+    }
+
     pub fn changes_cluster(&self) -> bool {
         matches!(self.cluster, Some(Planned::Written(_)))
     }
@@ -56,12 +67,6 @@ impl Intents {
     }
 
     pub fn with<T>(&self, cluster: &str, visit: impl FnOnce(&mut ClusterPlan) -> T) -> T {
-        visit(
-            self.0
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .entry(cluster.to_owned())
-                .or_default(),
-        )
+        visit(locked(&self.0).entry(cluster.to_owned()).or_default())
     }
 }

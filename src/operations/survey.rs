@@ -135,15 +135,11 @@ impl Operations {
         }
         let session = self.backend().await?.0.session(&model.facts.region);
         let cloud = Cloud::new(&session, model.cluster.name(), stop.clone());
-        let (cluster, ledger) = (specs.definition.cluster.name(), record.ledger.clone());
-        let whole_ledger = (built_spec == record.built_spec).then_some(&ledger);
+        let cluster = specs.definition.cluster.name();
+        let whole_ledger = record.whole_ledger(&built_spec).cloned();
         let observe = || {
-            let (wanted, lifecycles) = (&everything, &lifecycles);
-            self.observe(
-                &cloud,
-                Question { cluster, wanted, lifecycles, ledger: whole_ledger },
-                purpose,
-            )
+            let (wanted, lifecycles, ledger) = (&everything, &lifecycles, whole_ledger.as_ref());
+            self.observe(&cloud, Question { cluster, wanted, lifecycles, ledger }, purpose)
         };
         let discovery = discovery_documents(&model.cluster);
         let mut seen = None;
@@ -168,7 +164,8 @@ impl Operations {
             join_all(discovery.iter().map(|it| store.folder.read(it))).map(Ok),
         )?;
         (model.facts.digests, model.facts.downloads) = (digests, downloads);
-        model.facts.listed_addons = index.as_deref().map(addons::listed_in).unwrap_or_default();
+        let listed = addons::listed_in(&index.unwrap_or_default());
+        model.facts.listed_addons = listed.into_iter().map(|addon| addon.name).collect();
 
         let groups: Vec<_> =
             model.groups.iter().map(|group| rollout::Group::of(&model, group)).collect();
@@ -201,7 +198,7 @@ impl Operations {
         record.pins.kops_version.clone_from(&model.facts.kops_version);
 
         let removed = specs.removed.iter().map(|group| rollout::Group::of(&model, group)).collect();
-        let policy = Policy { lifecycles, ledger };
+        let policy = Policy { lifecycles, ledger: record.ledger.clone() };
         Ok(Survey {
             store,
             session,

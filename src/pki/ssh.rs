@@ -1,8 +1,11 @@
 //! OpenSSH public keys, and the fingerprint by which kOps knows them.
 
+use aws_lc_rs::encoding::AsDer;
+use aws_lc_rs::rsa::PublicKeyComponents;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use md5::{Digest, Md5};
 
+use super::unsigned;
 use crate::problem::Problem;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,7 +28,9 @@ impl SshPublicKey {
     fn read(text: &str) -> Option<Self> {
         let blob = BASE64_STANDARD.decode(text.split_whitespace().nth(1)?).ok()?;
         let is_importable = match wire_fields(&blob)?[..] {
-            [b"ssh-rsa", exponent, modulus] => !exponent.is_empty() && !modulus.is_empty(),
+            [b"ssh-rsa", exponent, modulus] => {
+                PublicKeyComponents { n: unsigned(modulus), e: unsigned(exponent) }.as_der().is_ok()
+            }
             [b"ssh-ed25519", key] => key.len() == 32,
             _ => false,
         };
@@ -57,4 +62,23 @@ fn wire_fields(mut blob: &[u8]) -> Option<Vec<&[u8]>> {
 
 fn with_colons(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().join(":")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rsa_key(exponent: &[u8], modulus: &[u8]) -> Result<SshPublicKey, Problem> {
+        let field = |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes(), bytes].concat();
+        let blob = [b"ssh-rsa", exponent, modulus].map(field).concat();
+        SshPublicKey::parse(&format!("ssh-rsa {}", BASE64_STANDARD.encode(blob)))
+    }
+
+    #[test]
+    fn an_rsa_key_needs_numbers_that_can_be_one() {
+        let modulus = [&[0][..], &[0xff; 256]].concat();
+        assert!(rsa_key(&[1, 0, 1], &modulus).is_ok());
+        assert!(rsa_key(&[0], &modulus).is_err());
+        assert!(rsa_key(&[1, 0, 1], &[0; 257]).is_err());
+    }
 }

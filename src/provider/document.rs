@@ -1,12 +1,13 @@
 //! What clusters and instance groups share: each is a kOps document, given as attributes or as YAML.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use serde_json::Value as Json;
 
 use super::dialect::{self, Alias};
 use super::hcl;
+use crate::lock::locked;
 use crate::operations::{self, Intent, Message, Operations};
 use crate::plugin::{Form, Member, Type, Value, async_trait};
 use crate::problem::{Path, Problem, Step};
@@ -161,7 +162,7 @@ pub fn define<K: Kind>(state: &Value) -> Result<K::Definition, Problem> {
 pub fn parse(text: &str) -> Result<Arc<Manifest>, Problem> {
     const REMEMBERED: usize = 16;
     static RECENT: Mutex<VecDeque<(String, Arc<Manifest>)>> = Mutex::new(VecDeque::new());
-    let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut recent = locked(&RECENT);
     if let Some((_, manifest)) = recent.iter().find(|(known, _)| known == text) {
         return Ok(manifest.clone());
     }

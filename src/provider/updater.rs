@@ -229,8 +229,12 @@ impl Resource for Updater {
         Ok(state)
     }
 
-    /// The cluster stays: `kops_cluster` destroys it.
-    async fn delete(&self, _prior: &Value) -> Outcome<()> {
+    async fn delete(&self, prior: &Value) -> Outcome<()> {
+        if let Some((operations, cluster)) =
+            self.backend.if_live().zip(prior.get("cluster_name").text())
+        {
+            operations.delete_updater(cluster);
+        }
         Ok(())
     }
 }

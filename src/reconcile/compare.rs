@@ -5,7 +5,7 @@ use std::fmt::Debug;
 
 use serde_json::Value;
 
-use super::{Field, Found, Owner, World, documents};
+use super::{Field, Found, World, documents};
 use crate::resources::*;
 
 const UNSET: &str = "(unset)";
@@ -144,10 +144,6 @@ pub(super) fn settings(found: &Found, resolved: &Resource, world: &World) -> Vec
         (R::DnsAlias(old), R::DnsAlias(new)) => compare!(fields.link(old, new): balancer),
         (R::DnsPlaceholder(old), R::DnsAlias(new)) => {
             fields.link("balancer", &Ref::id(&old.value), &new.balancer);
-        }
-        // The load balancer that it points to is about to go.
-        (R::DnsAlias(old), R::DnsPlaceholder(new)) if found.owner == Owner::Provider => {
-            fields.link("value", &old.balancer, &Ref::id(&new.value));
         }
         (R::Queue(old), R::Queue(new)) => {
             compare!(fields.value(old, new): retention_seconds);

@@ -75,7 +75,7 @@ fn change(
         resource: wanted.clone(),
         found: None,
         stale_tags: vec![],
-        only_create: false,
+        only_begin: false,
     };
     let Some(found) = world.find(resolved) else {
         return match wanted {

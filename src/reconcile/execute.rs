@@ -25,15 +25,19 @@ pub enum Job {
         /// What it refers to.
         linked: Vec<Found>,
         /// Stop once it exists. A later job brings its settings.
-        only_create: bool,
+        only_begin: bool,
     },
+    /// The first of a deletion's two steps, for the kinds that have two.
+    BeginDeleting(Found),
     Delete(Found),
 }
 
 impl Job {
     fn new(step: Step, change: &Change, world: &World) -> Self {
+        let only_begin = change.only_begin || matches!(step, Step::Begin(_));
         if let (Action::Delete, Some(found)) = (change.action, &change.found) {
-            return Self::Delete(found.clone());
+            let job = if only_begin { Self::BeginDeleting } else { Self::Delete };
+            return job(found.clone());
         }
         let wanted = world.resolve(&change.resource);
         let linked = change.resource.links().into_iter().filter_map(|link| world.target(link));
@@ -45,7 +49,7 @@ impl Job {
             wanted,
             stale_tags: change.stale_tags.clone(),
             linked: linked.cloned().collect(),
-            only_create: change.only_create || matches!(step, Step::Begin(_)),
+            only_begin,
         }
     }
 }
@@ -56,14 +60,6 @@ pub struct Failures {
     pub errors: Vec<String>,
     /// The changes that waited for a failed one, or for a run that was interrupted.
     pub not_started: usize,
-}
-
-impl Failures {
-    /// Those of two plans that ran side by side.
-    pub fn and(mut self, other: Self) -> Self {
-        self.errors.extend(other.errors);
-        Self { errors: self.errors, not_started: self.not_started + other.not_started }
-    }
 }
 
 impl fmt::Display for Failures {

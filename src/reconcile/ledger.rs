@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::World;
+use super::{Found, World};
 use crate::resources::{Key, Kind, Lookup, Ref, Resource};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -51,10 +51,9 @@ impl Ledger {
 
     /// A group that it lacks was made by another tool, perhaps with a role. With none left, that
     /// cannot be told.
-    pub fn lists_groups_of(&self, world: &World) -> bool {
-        let groups = world.all().filter(|found| found.kind() == Kind::AutoScalingGroup);
-        let mut keys = groups.map(|found| found.resource.key().to_string()).peekable();
-        keys.peek().is_some() && keys.all(|key| self.tags.contains_key(&key))
+    pub fn lists_groups(&self, groups: &[Found]) -> bool {
+        let is_listed = |group: &Found| self.tags.contains_key(&group.resource.key().to_string());
+        !groups.is_empty() && groups.iter().all(is_listed)
     }
 
     pub fn has_iam_beyond(&self, wanted: &[Resource]) -> bool {

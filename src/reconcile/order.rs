@@ -11,7 +11,8 @@ use crate::resources::{Kind, Ref, Resource};
 #[derive(Clone, Copy)]
 pub(super) enum Step<'a> {
     Whole(&'a Change),
-    /// The call that makes the resource, which is all that those who name it wait for.
+    /// The call that makes the resource, which is all that those who name it wait for, or the one
+    /// that starts its deletion.
     Begin(&'a Change),
     Finish(&'a Change),
     /// Stands for all the changes of one kind, which keeps the edges in proportion to the plan.
@@ -25,7 +26,7 @@ pub(super) fn graph(changes: &[Change]) -> DiGraph<Step<'_>, ()> {
     let mut nodes = Vec::new();
     for change in changes {
         let kind = change.key.kind;
-        let (first, last) = if change.action == Action::Create && is_usable_at_once(kind) {
+        let (first, last) = if has_two_steps(change) {
             let (first, last) =
                 (graph.add_node(Step::Begin(change)), graph.add_node(Step::Finish(change)));
             graph.add_edge(first, last, ());
@@ -35,11 +36,22 @@ pub(super) fn graph(changes: &[Change]) -> DiGraph<Step<'_>, ()> {
             (whole, whole)
         };
         let all = *by_kind.entry(kind).or_insert_with(|| graph.add_node(Step::AllOfKind));
-        graph.add_edge(last, all, ());
+        // Once it is detached, a gateway is no longer in the VPC's way.
+        graph.add_edge(if kind == Kind::InternetGateway { first } else { last }, all, ());
         nodes.push((first, change));
     }
     let by_key: BTreeMap<_, _> = nodes.iter().map(|(node, change)| (&change.key, *node)).collect();
+    let deleted = nodes.iter().filter(|(_, change)| change.action == Action::Delete);
+    let by_id: BTreeMap<_, _> = deleted
+        .filter_map(|(node, change)| Some((change.found.as_ref()?.id.as_str(), *node)))
+        .collect();
     for (node, change) in &nodes {
+        // An alias is known to be ours by the load balancer that it points to.
+        if let (Action::Delete, Resource::DnsAlias(alias)) = (change.action, &change.resource)
+            && let Some(balancer) = by_id.get(alias.balancer.label())
+        {
+            graph.add_edge(*node, *balancer, ());
+        }
         let (links, kinds) = match change.action {
             Action::Delete => (vec![], deleted_after(&change.resource)),
             _ => (change.resource.links(), made_after(&change.resource)),
@@ -65,10 +77,16 @@ pub(super) fn longest_chains(graph: &DiGraph<Step<'_>, ()>) -> Vec<usize> {
     lengths
 }
 
-/// The settings that these get after they are made matter only to running instances.
-fn is_usable_at_once(kind: Kind) -> bool {
+fn has_two_steps(change: &Change) -> bool {
     use Kind::*;
-    matches!(kind, Vpc | Subnet | TargetGroup | NetworkLoadBalancer | AutoScalingGroup)
+    let kinds: &[Kind] = match change.action {
+        _ if change.only_begin || matches!(change.resource, Resource::Shared(_)) => &[],
+        // The settings that these get after they are made matter only to running instances.
+        Action::Create => &[Vpc, Subnet, TargetGroup, NetworkLoadBalancer, AutoScalingGroup],
+        Action::Update => &[],
+        Action::Delete => &[AutoScalingGroup, NatGateway, InternetGateway],
+    };
+    kinds.contains(&change.key.kind)
 }
 
 /// What a resource needs without naming it.
@@ -126,9 +144,9 @@ fn deleted_after(resource: &Resource) -> &'static [Kind] {
         | RolePolicy
         | RolePolicyAttachment
         | InstanceProfileRole
-        | NatGateway => &[AutoScalingGroup, Instance],
-        // An alias is known to be ours by the load balancer that it points to.
-        NetworkLoadBalancer | ClassicLoadBalancer => &[AutoScalingGroup, Instance, DnsAlias],
+        | NatGateway
+        | NetworkLoadBalancer
+        | ClassicLoadBalancer => &[AutoScalingGroup, Instance],
         TargetGroup => &[AutoScalingGroup, Listener, NetworkLoadBalancer],
         InstanceProfile => &[InstanceProfileRole],
         Role => &[RolePolicy, RolePolicyAttachment, InstanceProfileRole],

@@ -21,21 +21,24 @@ impl Plan {
     pub fn postpone_nat_gateways(&mut self) {
         let is_gateway =
             |link: &&Ref| matches!(link, Ref::Named(key) if key.kind == Kind::NatGateway);
-        self.changes.retain_mut(|change| match change.key.kind {
-            Kind::NatGateway => {
-                change.only_create = true;
-                change.action == Action::Create
-            }
+        self.changes.retain(|change| match change.key.kind {
+            Kind::NatGateway => change.action == Action::Create,
             Kind::Route => !change.resource.links().iter().any(is_gateway),
             _ => true,
         });
+        self.only_begin(Kind::NatGateway);
     }
 
-    /// Takes out the creation of a kind, to be run before the rest.
-    pub fn take_new(&mut self, kind: Kind) -> Self {
-        let is_new =
-            |change: &mut Change| change.action == Action::Create && change.key.kind == kind;
-        Self { changes: self.changes.extract_if(.., is_new).collect(), warnings: Vec::new() }
+    /// Leaves it to a later plan to wait for these.
+    pub fn only_begin(&mut self, kind: Kind) {
+        let of_kind = self.changes.iter_mut().filter(|change| change.key.kind == kind);
+        of_kind.for_each(|change| change.only_begin = true);
+    }
+
+    /// Takes out some changes, to be run before or after the rest.
+    pub fn take(&mut self, action: Action, kind: Kind) -> Self {
+        let is_taken = |change: &mut Change| change.action == action && change.key.kind == kind;
+        Self { changes: self.changes.extract_if(.., is_taken).collect(), warnings: Vec::new() }
     }
 }
 
@@ -58,7 +61,7 @@ pub struct Change {
     pub(super) found: Option<Found>,
     pub(super) stale_tags: Vec<String>,
     /// A later plan finishes it.
-    pub(super) only_create: bool,
+    pub(super) only_begin: bool,
 }
 
 impl fmt::Display for Change {

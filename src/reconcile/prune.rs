@@ -93,7 +93,7 @@ fn deletions<'a>(doomed: impl Iterator<Item = &'a Found>, world: &World) -> Vec<
         resource: found.resource.clone(),
         found: Some(found.clone()),
         stale_tags: vec![],
-        only_create: false,
+        only_begin: false,
     };
     doomed.map(delete).collect()
 }

@@ -18,6 +18,8 @@ pub struct Capabilities {
     /// Launch templates tag network interfaces, and the autoscaler is told of taints with no value.
     pub full_instance_tags: bool,
     pub warm_pool_metrics: bool,
+    /// A warm pool pulls its images from the cluster's mirror. Otherwise it pulls none that is mirrored.
+    pub warm_pool_uses_mirror: bool,
 }
 
 pub const KOPS_1_31: Capabilities = Capabilities {
@@ -29,6 +31,7 @@ pub const KOPS_1_31: Capabilities = Capabilities {
     distroless_etcd_manager: false,
     full_instance_tags: false,
     warm_pool_metrics: false,
+    warm_pool_uses_mirror: false,
 };
 
 pub const KOPS_1_36: Capabilities = Capabilities {
@@ -40,4 +43,5 @@ pub const KOPS_1_36: Capabilities = Capabilities {
     distroless_etcd_manager: true,
     full_instance_tags: true,
     warm_pool_metrics: true,
+    warm_pool_uses_mirror: true,
 };

@@ -23,6 +23,8 @@ pub struct Node {
     pub control_plane_archives: &'static [&'static str],
     /// Instances in a warm pool pull the images that begin with one of these.
     pub warm_pool_images: &'static [&'static str],
+    /// What the names of images contain whose system nodeup refuses.
+    pub dropped_systems: &'static [&'static str],
 }
 
 /// The newest patch of a minor of etcd. It runs in place of the earlier ones.
@@ -59,6 +61,7 @@ const WARM_POOL_IMAGES: &[&str] = &[
 ];
 
 pub const KOPS_1_36: Node = Node {
+    dropped_systems: &["ubuntu-focal-20.04-", "amzn2-ami-", "debian-10-"],
     image_tag: None,
     credential_provider: ByMinor(Some("1.31.7"), &[]),
     cni_plugins: ByMinor("1.5.1", &[(32, "1.6.2")]),
@@ -92,6 +95,7 @@ static ETCD_1_36: [Etcd; 2] = [
 ];
 
 pub const KOPS_1_31: Node = Node {
+    dropped_systems: &[],
     image_tag: Some("1.31.0"),
     credential_provider: ByMinor(None, &[(27, Some("1.27.1"))]),
     cni_plugins: ByMinor("0.9.1", &[(27, "1.2.0")]),

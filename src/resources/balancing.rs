@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Ref, Tags};
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct NetworkLoadBalancer {
     pub name: String,
     pub aws_name: String,
@@ -73,7 +73,7 @@ pub struct TargetHealthCheck {
     pub unhealthy_threshold: i32,
 }
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct ClassicLoadBalancer {
     pub name: String,
     pub aws_name: String,

@@ -1,6 +1,7 @@
 //! Validates a running cluster and replaces its outdated instances.
 
 mod access;
+mod addons;
 mod budgets;
 mod drain;
 mod groups;
@@ -13,7 +14,7 @@ mod vacate;
 mod wait;
 
 use std::collections::BTreeSet;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
 pub use access::{Access, Api};
@@ -24,6 +25,7 @@ pub use wait::Checkup;
 
 use crate::aws::fleet::{Fleet, State, TemplateVersions};
 use crate::aws::{self, Session};
+use crate::lock::locked;
 use crate::progress::Progress;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -72,7 +74,7 @@ struct Instances {
 
 impl Rollout<'_> {
     fn done(&self) -> MutexGuard<'_, Instances> {
-        self.done.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.done.0)
     }
 
     pub async fn fleet(&self) -> Result<Fleet> {

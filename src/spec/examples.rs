@@ -54,7 +54,7 @@ pub fn facts() -> Facts {
         hosted_zone: Some(HostedZone {
             id: "Z1".into(),
             name: "example.com".into(),
-            private: false,
+            ..HostedZone::default()
         }),
         machine_types: machine_types.map(machine_type).into(),
         images: images.map(image).into(),

@@ -219,6 +219,14 @@ impl Cluster {
     }
 }
 
+impl FileAssetSpec {
+    /// The content of an asset in base64, up to any padding.
+    pub fn unpadded_base64(&self) -> Option<&str> {
+        let unpadded = self.content.trim_end().strip_suffix('=').map(|it| it.trim_end_matches('='));
+        self.is_base64.then(|| unpadded.unwrap_or(&self.content))
+    }
+}
+
 impl InstanceGroup {
     pub fn name(&self) -> &str {
         &self.metadata.name

@@ -56,6 +56,8 @@ pub const OTHER_CLOUD: &str =
 
 /// Opens the description of a field that nothing reads, here or in kOps. A test holds it to that.
 pub const NO_EFFECT: &str = "No effect, as in kOps.";
+/// Closes such a description where the older release line does read the field.
+pub const OLD_LINE_ONLY: &str = "Only the kOps 1.31 line reads it.";
 /// Opens the description of a field that is refused with any value. A test holds it to that.
 pub const REFUSED: &str = "Refused at plan:";
 

@@ -44,8 +44,9 @@ fn variants<T: SpecValue>(base: &T) -> Vec<T> {
 #[test]
 fn a_cluster_is_refused_or_comes_back_from_the_store_unchanged() {
     let (base, facts) = (examples::cluster("{}"), examples::facts());
-    let mut accepted = 0;
-    for spec in variants(&base.spec) {
+    let specs = variants(&base.spec);
+    let (all, mut accepted) = (specs.len(), 0);
+    for spec in specs {
         let configured = Cluster { spec, ..base.clone() };
         if !validate::cluster(&configured).is_empty() {
             continue;
@@ -58,7 +59,7 @@ fn a_cluster_is_refused_or_comes_back_from_the_store_unchanged() {
         assert_eq!(v1alpha2::write_cluster(&again), v1alpha2::write_cluster(&stored));
         accepted += 1;
     }
-    assert!(accepted > 700, "only {accepted} were accepted");
+    assert!(accepted * 2 > all, "only {accepted} of {all} were accepted");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Objects in S3, in whichever region their bucket is.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use aws_sdk_s3::Client;
@@ -46,15 +46,14 @@ pub struct Buckets(Arc<Shared>);
 
 struct Shared {
     connection: Connection,
-    regions: Mutex<HashMap<String, String>>,
-    asked_regions: Memo<String, String>,
+    regions: Memo<String, String>,
     encrypts_by_default: Memo<String, bool>,
 }
 
 impl Buckets {
     pub fn new(connection: Connection) -> Self {
-        let (regions, asked_regions, encrypts_by_default) = Default::default();
-        Self(Arc::new(Shared { connection, regions, asked_regions, encrypts_by_default }))
+        let (regions, encrypts_by_default) = Default::default();
+        Self(Arc::new(Shared { connection, regions, encrypts_by_default }))
     }
 
     pub async fn get(&self, location: &Location) -> Result<Option<Object>> {
@@ -254,32 +253,29 @@ impl Buckets {
     }
 
     pub async fn region(&self, location: &Location) -> Result<String> {
-        self.0.asked_regions.get(location.bucket.clone(), self.ask_region(location)).await
+        self.0.regions.get(location.bucket.clone(), self.ask_region(location)).await
     }
 
     async fn ask_region(&self, location: &Location) -> Result<String> {
-        if let Some(region) = self.known_region(location) {
-            return Ok(region);
-        }
         let s3 = self.0.connection.session(self.0.connection.default_region());
         // S3 names the region even to a caller who may not list the bucket.
-        let region = match s3
-            .s3()
-            .head_bucket()
-            .bucket(&location.bucket)
-            .send()
-            .await
-            .map_err(aws::Error::from)
-        {
-            Ok(reply) => reply.bucket_region.unwrap_or_else(|| s3.region().to_owned()),
-            Err(aws::Error { bucket_region: Some(region), .. }) => region,
-            Err(aws::Error { status: Some(404), .. }) => {
-                return Err(Error::NoBucket(location.bucket.clone()));
-            }
-            Err(error) => return Err(Error::call(location, error)),
-        };
-        self.remember_region(location, &region);
-        Ok(region)
+        Ok(
+            match s3
+                .s3()
+                .head_bucket()
+                .bucket(&location.bucket)
+                .send()
+                .await
+                .map_err(aws::Error::from)
+            {
+                Ok(reply) => reply.bucket_region.unwrap_or_else(|| s3.region().to_owned()),
+                Err(aws::Error { bucket_region: Some(region), .. }) => region,
+                Err(aws::Error { status: Some(404), .. }) => {
+                    return Err(Error::NoBucket(location.bucket.clone()));
+                }
+                Err(error) => return Err(Error::call(location, error)),
+            },
+        )
     }
 
     /// Tries the likely region first, which saves a round trip when it is right.
@@ -289,8 +285,8 @@ impl Buckets {
         call: impl Fn(Client) -> Call,
     ) -> aws::Result<T> {
         let connection = &self.0.connection;
-        let mut region =
-            self.known_region(location).unwrap_or_else(|| connection.default_region().to_owned());
+        let known = self.0.regions.known(&location.bucket);
+        let mut region = known.unwrap_or_else(|| connection.default_region().to_owned());
         let mut result = call(connection.session(&region).s3().clone()).await;
         if let Err(aws::Error { bucket_region: Some(actual), .. }) = &result
             && *actual != region
@@ -299,17 +295,8 @@ impl Buckets {
             result = call(connection.session(&region).s3().clone()).await;
         }
         if result.is_ok() {
-            self.remember_region(location, &region);
+            self.0.regions.set(location.bucket.clone(), region);
         }
         result
-    }
-
-    fn known_region(&self, location: &Location) -> Option<String> {
-        self.0.regions.lock().unwrap_or_else(PoisonError::into_inner).get(&location.bucket).cloned()
-    }
-
-    fn remember_region(&self, location: &Location, region: &str) {
-        let mut regions = self.0.regions.lock().unwrap_or_else(PoisonError::into_inner);
-        regions.insert(location.bucket.clone(), region.to_owned());
     }
 }

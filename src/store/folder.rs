@@ -1,12 +1,13 @@
 //! One cluster's folder: listed once, with each version of an object fetched at most once.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use md5::{Digest, Md5};
 
 use super::layout::BACKUPS;
 use super::{Buckets, Condition, Location, Object, Result};
+use crate::lock::locked;
 use crate::memo::Memo;
 
 type Listing = Arc<Mutex<BTreeMap<Location, String>>>;
@@ -65,7 +66,7 @@ impl Folder {
     async fn is_among_no_backups(&self, location: &Location) -> Result<bool> {
         let backups = self.root.join(BACKUPS);
         let is_backup = |location: &Location| location.within(&backups).is_some();
-        Ok(is_backup(location) && !locked(&self.listing().await?).keys().any(is_backup))
+        Ok(is_backup(location) && !locked(&*self.listing().await?).keys().any(is_backup))
     }
 
     /// All that is in a subfolder, or in a folder elsewhere.
@@ -87,7 +88,7 @@ impl Folder {
     }
 
     async fn etag(&self, location: &Location) -> Result<Option<String>> {
-        Ok(locked(&self.listing().await?).get(location).cloned())
+        Ok(locked(&*self.listing().await?).get(location).cloned())
     }
 
     pub async fn read(&self, location: &Location) -> Result<Option<Object>> {
@@ -98,7 +99,7 @@ impl Folder {
             return self.direct.get(location.clone(), self.buckets.get(location)).await;
         }
         let early = async {
-            match self.etags.is_known(&()) && !self.direct.was_asked(location) {
+            match self.etags.known(&()).is_some() && !self.direct.was_asked(location) {
                 true => Ok(None),
                 false => self.direct.get(location.clone(), self.buckets.get(location)).await,
             }
@@ -157,7 +158,7 @@ impl Folder {
         let object = Some(Object { bytes: bytes.into(), etag: etag.clone() });
         self.bodies.set((location.clone(), etag.clone()), object.clone());
         self.direct.set(location.clone(), object);
-        locked(&self.listing().await?).insert(location.clone(), etag);
+        locked(&*self.listing().await?).insert(location.clone(), etag);
         Ok(())
     }
 
@@ -165,12 +166,8 @@ impl Folder {
         if self.exists(location).await? {
             self.buckets.delete(location, None).await?;
             self.direct.forget(location);
-            locked(&self.listing().await?).remove(location);
+            locked(&*self.listing().await?).remove(location);
         }
         Ok(())
     }
-}
-
-fn locked(listing: &Listing) -> MutexGuard<'_, BTreeMap<Location, String>> {
-    listing.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -56,6 +56,11 @@ pub struct Upgrade {
 }
 
 impl Record {
+    /// The ledger, if it names all that was made for the completed spec with this digest.
+    pub fn whole_ledger(&self, built_spec: &str) -> Option<&Ledger> {
+        (self.built_spec == built_spec).then_some(&self.ledger)
+    }
+
     pub(super) fn parse(location: &Location, text: &str) -> Result<Self> {
         let document: Value =
             serde_json::from_str(text).map_err(|error| Error::damaged(location, error))?;

@@ -300,6 +300,8 @@ def delete_group(account: Account, call: Call) -> Json:
 def describe_groups(account: Account, call: Call) -> Json:
     names = call.params.get("AutoScalingGroupNames")
     groups = [g.describe() for g in groups_in(account, call.region) if not names or g.name in names]
+    if not call.params.get("IncludeInstances", True):
+        groups = [group | {"Instances": []} for group in groups]
     return {"AutoScalingGroups": [g for g in groups if passes_filters(call, g, {})]}
 
 

@@ -70,7 +70,12 @@ fn hosted_zone(cluster: &Value) -> Option<HostedZone> {
             None => private == wants_private && cluster_name.ends_with(&format!(".{name}")),
         };
     let closest = HOSTED_ZONES.into_iter().filter(serves).max_by_key(|(_, name, _)| name.len());
-    closest.map(|(id, name, private)| HostedZone { id: id.into(), name: name.into(), private })
+    closest.map(|(id, name, private)| HostedZone {
+        id: id.into(),
+        name: name.into(),
+        private,
+        has_twin: false,
+    })
 }
 
 fn machine_types(groups: &[&Value], zones: &BTreeSet<String>) -> BTreeMap<String, MachineType> {

@@ -31,12 +31,10 @@ pub fn addon(model: &Model) -> Option<Addon> {
 
 fn controller(model: &Model, config: &ExternalDnsConfig) -> Deployment {
     let cluster = &model.cluster;
-    // A zone is given by its name, or as `*/<id>`.
-    let zone = cluster
-        .spec
-        .dns_zone
-        .text()
-        .map(|zone| if zone.contains('.') { zone } else { format!("*/{zone}") });
+    // A zone is given by its name, or as `*/<id>`. A name that two zones have selects neither.
+    let twin = model.facts.hosted_zone.as_ref().filter(|zone| zone.has_twin);
+    let zone = twin.map_or(&cluster.spec.dns_zone, |zone| &zone.id).text();
+    let zone = zone.map(|zone| if zone.contains('.') { zone } else { format!("*/{zone}") });
     let controller = container(NAME, model.kops_image(NAME))
         .flag("watch-ingress", config.watch_ingress.unwrap_or(false))
         .flag("watch-namespace", &config.watch_namespace)

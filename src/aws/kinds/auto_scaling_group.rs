@@ -10,8 +10,8 @@ use aws_sdk_autoscaling::types::{
 use super::ec2::stray;
 use super::observe::Scope;
 use super::{
-    Cloud, Depth, Error, Result, SLOWEST_CHANGE, codes, gather, ids, ids_beyond, lifecycle_hook,
-    made, non_empty, text, warm_pool,
+    Cloud, Depth, Error, GOING, Result, SLOWEST_CHANGE, codes, gather, ids, ids_beyond,
+    lifecycle_hook, made, non_empty, text, warm_pool,
 };
 use crate::reconcile::Found;
 use crate::resources::{
@@ -24,7 +24,7 @@ const ATTACHMENTS_PER_CALL: usize = 10;
 
 async fn describe(cloud: &Cloud, names: &[String]) -> Result<Vec<types::AutoScalingGroup>> {
     let call = cloud.session.autoscaling().describe_auto_scaling_groups().max_records(100);
-    let call = call.set_auto_scaling_group_names(Some(names.to_vec()));
+    let call = call.set_auto_scaling_group_names(Some(names.to_vec())).include_instances(false);
     Ok(call.into_paginator().items().send().try_collect().await?)
 }
 
@@ -52,7 +52,7 @@ async fn with_parts(scope: &Scope<'_>, group: &types::AutoScalingGroup) -> Resul
     let is_going = non_empty(group.status()).is_some();
     if is_going || scope.depth == Depth::Everything {
         let awaited = stray(Kind::AutoScalingGroup, name.clone(), name);
-        return Ok(Vec::from_iter((!is_wanted).then(|| awaited.unfinished_if(is_going, "going"))));
+        return Ok(Vec::from_iter((!is_wanted).then(|| awaited.unfinished_if(is_going, GOING))));
     }
     let mut found = vec![read(scope.cloud, group)];
     if is_wanted {
@@ -310,7 +310,7 @@ async fn update_attachments(
     Ok(())
 }
 
-/// Terminates its instances, and ends when they have gone.
+/// Ends when its instances have gone.
 pub async fn delete(cloud: &Cloud, name: &str) -> Result<()> {
     let Some(group) = describe(cloud, &[name.to_owned()]).await?.pop() else { return Ok(()) };
     if non_empty(group.status()).is_none() {

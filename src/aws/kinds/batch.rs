@@ -1,11 +1,12 @@
 //! Sends in one call the changes that become ready together.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::sync::OnceCell;
 
 use super::{Error, Result};
+use crate::lock::locked;
 use crate::memo::Memo;
 
 /// Long enough for the executor to start all that one finished change has released.
@@ -65,10 +66,6 @@ impl<T: Clone> Batches<T> {
         *open = Arc::new(Batch { items: Mutex::new(Some(vec![item])), sent: OnceCell::new() });
         open.clone()
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

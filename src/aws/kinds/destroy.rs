@@ -1,24 +1,31 @@
 //! Deletes one resource, or all that a cluster owns.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use futures::FutureExt;
 use tokio::time::Instant;
 
 use super::observe::Scope;
-use super::{Cloud, Depth, Error, Result, blockers, codes, dispatch, dns};
-use crate::reconcile::{self, Failures, Found, Ledger, Lifecycles, World};
+use super::{Cloud, Depth, Error, GOING, Result, blockers, codes, dispatch, dns};
+use crate::reconcile::{self, Action, Failures, Found, Ledger, Lifecycles, Plan, World};
 use crate::resources::Kind;
 
-const MACHINES: [Kind; 2] = [Kind::AutoScalingGroup, Kind::Instance];
-/// No controller makes these, and nothing in the network waits for them.
-const BESIDE_THE_NETWORK: [Kind; 6] = [
+/// No controller makes these, so they are listed while the machines stop.
+const OF_THE_UPDATER: [Kind; 13] = [
     Kind::Role,
     Kind::InstanceProfile,
     Kind::OidcProvider,
     Kind::Queue,
     Kind::EventRule,
     Kind::KeyPair,
+    Kind::Vpc,
+    Kind::DhcpOptions,
+    Kind::Subnet,
+    Kind::RouteTable,
+    Kind::InternetGateway,
+    Kind::EgressOnlyGateway,
+    Kind::NatGateway,
 ];
 
 #[derive(Debug, Clone)]
@@ -65,76 +72,102 @@ impl Patience {
 }
 
 impl Cloud {
-    pub async fn machines(&self) -> Result<World> {
-        self.list_for_deletion(&MACHINES, None).await
+    pub async fn scaling_groups(&self) -> Result<Vec<Found>> {
+        self.list(&[Kind::AutoScalingGroup], None).await
     }
 
-    async fn list_for_deletion(&self, kinds: &[Kind], ledger: Option<&Ledger>) -> Result<World> {
-        let lifecycles = Lifecycles::default();
-        let mut scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
-        scope.ledger = ledger;
-        scope.observe_kinds(kinds).await.map(|found| scope.into_world(found))
-    }
-
-    /// Stops the machines before it lists the network, since controllers add to that while they run.
-    /// That listing also has any that `machines` missed. `meanwhile` starts with it.
+    /// `groups` may lack some. `meanwhile` starts when no machine is left. The future that this
+    /// gives deletes the DHCP options, which can go only after the VPC and hold nothing.
     pub async fn destroy<T>(
         &self,
-        machines: World,
+        groups: Vec<Found>,
         options: &Destroy,
         extent: impl Future<Output = Extent>,
         meanwhile: impl Future<Output = T>,
-    ) -> Result<T, Failures> {
+    ) -> Result<(T, impl Future<Output = Result<(), Failures>>), Failures> {
         let patience = Patience::new(options.timeout, options.poll_interval);
-        let lifecycles = Lifecycles::default();
         let extent = extent.shared();
-        let stopped = self.tear_down(Ok(machines.clone()), patience).shared();
-        let beside_the_network = async {
+        let groups_stopped = self.stop(groups.clone(), patience).shared();
+        let of_the_updater = async {
             let listed = async {
-                let ledger =
-                    extent.clone().await.ledger.filter(|ledger| ledger.lists_groups_of(&machines));
-                self.list_for_deletion(&BESIDE_THE_NETWORK, ledger.as_ref()).await
+                let ledger = extent.clone().await.ledger.filter(|it| it.lists_groups(&groups));
+                self.list(&OF_THE_UPDATER, ledger.as_ref()).await.map_err(cannot_list)
             };
-            match tokio::join!(listed, stopped.clone()) {
-                (world, Ok(())) => self.tear_down(world, patience).await,
-                (_, Err(_)) => Ok(()),
-            }
+            let (stopped, found) = tokio::join!(groups_stopped.clone(), listed);
+            let (gateways, mut found): (Vec<_>, Vec<_>) =
+                stopped.and(found)?.into_iter().partition(|it| it.kind() == Kind::NatGateway);
+            // These take about as long to go as the instances do.
+            self.stop(gateways.clone(), patience).await?;
+            found.extend(gateways.into_iter().map(|it| it.unfinished_if(true, GOING)));
+            Ok::<_, Failures>(found)
         };
-        let network = async {
-            let scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
-            let mut kinds = Kind::ALL.to_vec();
-            kinds.retain(|kind| !BESIDE_THE_NETWORK.contains(kind));
+        let list_the_rest = || async {
             let records =
                 async { dns::observe_for_destroy(self, extent.clone().await.dns.as_ref()).await };
-            let found = tokio::try_join!(scope.observe(&kinds), records);
-            let found = found.map(|(resources, records)| [resources, records].concat());
-            self.tear_down(found.map(|found| scope.into_world(found)), patience).await
+            let (rest, records) =
+                tokio::try_join!(self.list_the_rest(), records).map_err(cannot_list)?;
+            Ok::<_, Failures>([rest, records].concat())
         };
         let rest = async {
-            stopped.clone().await?;
-            let (cleared, outcome) = tokio::join!(network, meanwhile);
-            cleared.map(|()| outcome)
+            groups_stopped.clone().await?;
+            let mut found = list_the_rest().await?;
+            if !found.iter().any(is_running) {
+                return Ok(found);
+            }
+            // Controllers go on making things for as long as they run.
+            found.retain(is_running);
+            self.stop(found, patience).await?;
+            list_the_rest().await
         };
-        match tokio::join!(beside_the_network, rest) {
-            (Err(a), Err(b)) => Err(a.and(b)),
-            (beside, rest) => beside.and(rest),
-        }
+        let (rest, of_the_updater) = tokio::join!(rest, of_the_updater);
+        let world = self.world_of([rest?, of_the_updater?].concat());
+        let mut plan = reconcile::teardown(&world);
+        let last = plan.take(Action::Delete, Kind::DhcpOptions);
+        let (cleared, outcome) = tokio::join!(self.run(plan, world, patience), meanwhile);
+        cleared.map(|()| (outcome, self.run(last, World::default(), patience)))
     }
 
-    async fn tear_down(&self, world: Result<World>, patience: Patience) -> Result<(), Failures> {
-        let mut world = world.map_err(|error| Failures {
-            errors: vec![format!("could not list the cluster's resources: {error}")],
-            not_started: 0,
-        })?;
-        let plan = reconcile::teardown(&world);
+    async fn list(&self, kinds: &[Kind], ledger: Option<&Ledger>) -> Result<Vec<Found>> {
+        let lifecycles = Lifecycles::default();
+        let mut scope = Scope::new(self, &[], Depth::Everything, &lifecycles);
+        scope.ledger = ledger;
+        scope.observe_kinds(kinds).await
+    }
+
+    async fn list_the_rest(&self) -> Result<Vec<Found>> {
+        let mut kinds = Kind::ALL.to_vec();
+        kinds.retain(|kind| !OF_THE_UPDATER.contains(kind));
+        Scope::new(self, &[], Depth::Everything, &Lifecycles::default()).observe(&kinds).await
+    }
+
+    /// Waits for the instances among these, all together, but not for groups or gateways.
+    async fn stop(&self, running: Vec<Found>, patience: Patience) -> Result<(), Failures> {
+        let world = self.world_of(running);
+        let mut plan = reconcile::teardown(&world);
+        plan.only_begin(Kind::AutoScalingGroup);
+        plan.only_begin(Kind::NatGateway);
+        self.run(plan, world, patience).await
+    }
+
+    fn world_of(&self, mut found: Vec<Found>) -> World {
+        dns::link(&mut found);
+        World::new(&self.cluster, found, BTreeMap::new())
+    }
+
+    async fn run(&self, plan: Plan, mut world: World, patience: Patience) -> Result<(), Failures> {
         reconcile::execute(&plan, &mut world, &self.cancel, |job| self.perform(job, patience)).await
     }
 
-    pub(super) async fn delete(&self, found: &Found, patience: Patience) -> Result<()> {
-        let (mut pause, mut is_first) = (Patience::FIRST_PAUSE, true);
+    /// Repeats a step while the resource is in use or on its way out.
+    pub(super) async fn insist(
+        &self,
+        step: dispatch::Deletion,
+        found: &Found,
+        patience: Patience,
+    ) -> Result<()> {
+        let mut pause = Patience::FIRST_PAUSE;
         loop {
-            let Err(error) = codes::if_present(dispatch::delete(self, found, is_first).await)
-            else {
+            let Err(error) = codes::if_present(step(self, found).await) else {
                 return Ok(());
             };
             let passes =
@@ -149,7 +182,18 @@ impl Cloud {
             if self.cancel.run_until_cancelled(sleep).await.is_none() {
                 return Err(Error::other(format!("interrupted while waiting: {error}")));
             }
-            (pause, is_first) = (patience.poll_interval.min(pause * 2), false);
+            pause = patience.poll_interval.min(pause * 2);
         }
     }
+}
+
+/// An instance, or a group that may yet start one.
+fn is_running(found: &Found) -> bool {
+    matches!(found.kind(), Kind::Instance | Kind::AutoScalingGroup)
+        && found.details.unfinished != Some(GOING)
+}
+
+fn cannot_list(error: Error) -> Failures {
+    let errors = vec![format!("could not list the cluster's resources: {error}")];
+    Failures { errors, not_started: 0 }
 }

@@ -9,6 +9,7 @@ use crate::reconcile::Details;
 use crate::resources::Kind;
 
 type Work<'a, T> = BoxFuture<'a, Result<T>>;
+pub type Deletion = for<'a> fn(&'a Cloud, &'a Found) -> Work<'a, ()>;
 type Observer = for<'a> fn(&'a Scope<'a>) -> Work<'a, Vec<Found>>;
 
 /// Parts are observed with their parents; records and shared resources have readers of their own.
@@ -141,13 +142,26 @@ pub fn update<'a>(
     work.map(|done| done.map(|()| found.details.clone())).boxed()
 }
 
+/// One try at the first of a deletion's two steps.
+pub fn begin_deleting<'a>(cloud: &'a Cloud, found: &'a Found) -> Work<'a, ()> {
+    let id = found.id.as_str();
+    match (&found.resource, found.kind()) {
+        _ if found.details.unfinished == Some(GOING) => ready(Ok(())).boxed(),
+        (Resource::InternetGateway(old), _) => internet_gateway::detach(cloud, id, old).boxed(),
+        (_, Kind::NatGateway) => nat_gateway::begin_deleting(cloud, id).boxed(),
+        (_, Kind::AutoScalingGroup) => auto_scaling_group::begin_deleting(cloud, id).boxed(),
+        (_, kind) => {
+            ready(Err(Error::other(format!("a {} goes in one step", kind.task())))).boxed()
+        }
+    }
+}
+
 /// One try. Where deletion takes time, it is [`codes::pending`] until the resource has gone.
-pub fn delete<'a>(cloud: &'a Cloud, found: &'a Found, is_first: bool) -> Work<'a, ()> {
+pub fn delete<'a>(cloud: &'a Cloud, found: &'a Found) -> Work<'a, ()> {
     use Resource as R;
     let id = found.id.as_str();
     match (&found.resource, found.kind()) {
         (R::Shared(_), _) => shared::release(cloud, id).boxed(),
-        (R::InternetGateway(old), _) => internet_gateway::delete(cloud, id, old).boxed(),
         (R::Route(old), _) => route::delete(cloud, old).boxed(),
         (R::SecurityGroupRule(old), _) => security_group_rule::delete(cloud, id, old).boxed(),
         (R::RolePolicy(old), _) => role_policy::delete(cloud, old).boxed(),
@@ -161,11 +175,12 @@ pub fn delete<'a>(cloud: &'a Cloud, found: &'a Found, is_first: bool) -> Work<'a
         (_, Kind::VpcCidrBlock) => vpc::delete_block(cloud, id).boxed(),
         (_, Kind::DhcpOptions) => dhcp_options::delete(cloud, id).boxed(),
         (_, Kind::Subnet) => subnet::delete(cloud, id).boxed(),
+        (_, Kind::InternetGateway) => internet_gateway::delete(cloud, id).boxed(),
         (_, Kind::EgressOnlyGateway) => egress_only_gateway::delete(cloud, id).boxed(),
         (_, Kind::RouteTable) => route_table::delete(cloud, id).boxed(),
         (_, Kind::RouteTableAssociation) => route_table::disassociate(cloud, id).boxed(),
         (_, Kind::ElasticIp) => address::delete(cloud, id).boxed(),
-        (_, Kind::NatGateway) => nat_gateway::delete(cloud, id, is_first).boxed(),
+        (_, Kind::NatGateway) => nat_gateway::delete(cloud, id).boxed(),
         (_, Kind::SecurityGroup) => security_group::delete(cloud, id).boxed(),
         (_, Kind::KeyPair) => key_pair::delete(cloud, id).boxed(),
         (_, Kind::Role) => role::delete(cloud, id).boxed(),
@@ -173,10 +188,6 @@ pub fn delete<'a>(cloud: &'a Cloud, found: &'a Found, is_first: bool) -> Work<'a
         (_, Kind::OidcProvider) => oidc_provider::delete(cloud, id).boxed(),
         (_, Kind::Volume) => volume::delete(cloud, id).boxed(),
         (_, Kind::LaunchTemplate) => launch_template::delete(cloud, id).boxed(),
-        // A destroy waits for all instances together, and then lists the groups again.
-        (R::Stray(_), Kind::AutoScalingGroup) if found.details.unfinished.is_none() => {
-            auto_scaling_group::begin_deleting(cloud, id).boxed()
-        }
         (_, Kind::AutoScalingGroup) => auto_scaling_group::delete(cloud, id).boxed(),
         (_, Kind::NetworkLoadBalancer) => network_load_balancer::delete(cloud, id).boxed(),
         (_, Kind::Listener) => listener::delete(cloud, id).boxed(),

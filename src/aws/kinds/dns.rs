@@ -143,10 +143,11 @@ pub fn link(found: &mut Vec<Found>) {
     let vpcs: BTreeSet<String> =
         found.iter().filter(|one| one.kind() == Kind::Vpc).map(|one| one.id.clone()).collect();
     found.retain_mut(|one| match &mut one.resource {
-        Resource::DnsAlias(alias) => {
+        // One that a destroy knows by its name needs no load balancer to vouch for it.
+        Resource::DnsAlias(alias) if !one.owner.is_cluster() => {
             if let Some((id, owner)) = balancers.get(&host(&one.details.dns_name)) {
                 alias.balancer = Ref::id(id);
-                one.owner = one.owner.max(*owner);
+                one.owner = *owner;
             }
             true
         }

@@ -3,26 +3,20 @@
 use aws_sdk_ec2::types::{AttributeBooleanValue, Filter, ResourceType, Tag, TagSpecification};
 
 use super::{Cloud, text};
+pub use crate::aws::filters::filter;
+use crate::aws::filters::{owned_by, ownership};
 use crate::reconcile::{Found, Owner};
-use crate::resources::{Kind, Stray, Tags, ownership_tag};
+use crate::resources::{Kind, Stray, Tags};
 
 /// EC2 takes no more values than this in the filters of one call.
 pub const FILTER_VALUES: usize = 200;
 
-/// Unlike a list of ids, a filter does not fail when one of them is missing.
-pub fn filter(name: &str, values: impl IntoIterator<Item = impl Into<String>>) -> Filter {
-    Filter::builder()
-        .name(name)
-        .set_values(Some(values.into_iter().map(Into::into).collect()))
-        .build()
-}
-
-pub fn with_ownership(cloud: &Cloud, values: &[&str]) -> Filter {
-    filter(&format!("tag:{}", ownership_tag(&cloud.cluster)), values.iter().copied())
-}
-
 pub fn owned(cloud: &Cloud) -> Filter {
-    with_ownership(cloud, &["owned"])
+    owned_by(&cloud.cluster)
+}
+
+pub fn owned_or_shared(cloud: &Cloud) -> Filter {
+    filter(&ownership(&cloud.cluster), ["owned", "shared"])
 }
 
 pub fn read_tags(tags: &[Tag]) -> Tags {

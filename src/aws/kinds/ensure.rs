@@ -21,7 +21,7 @@ impl Cloud {
         mut found: Option<Found>,
         stale_tags: &[String],
         linked: &[Found],
-        only_create: bool,
+        only_begin: bool,
     ) -> Result<Found> {
         if found.as_ref().is_none_or(|found| found.details.fresh) {
             self.mark_as_ours(&mut wanted);
@@ -33,7 +33,7 @@ impl Cloud {
                     Some(found) => found,
                     none => none.insert(self.create(&wanted, linked).await?),
                 };
-                match only_create {
+                match only_begin {
                     true => Ok(found.clone()),
                     false => self.update(found, &wanted, stale_tags, linked).await,
                 }

@@ -46,12 +46,16 @@ pub async fn attach(cloud: &Cloud, id: &str, new: &InternetGateway) -> Result<()
     Ok(())
 }
 
-pub async fn delete(cloud: &Cloud, id: &str, old: &InternetGateway) -> Result<()> {
-    let ec2 = cloud.session.ec2();
+pub async fn detach(cloud: &Cloud, id: &str, old: &InternetGateway) -> Result<()> {
     if !old.vpc.label().is_empty() {
-        let call = ec2.detach_internet_gateway().internet_gateway_id(id).vpc_id(old.vpc.label());
-        codes::unless(|error| error.is("Gateway.NotAttached"), call.send().await)?;
+        let call = cloud.session.ec2().detach_internet_gateway().internet_gateway_id(id);
+        let reply = call.vpc_id(old.vpc.label()).send().await;
+        codes::unless(|error| error.is("Gateway.NotAttached"), reply)?;
     }
-    ec2.delete_internet_gateway().internet_gateway_id(id).send().await?;
+    Ok(())
+}
+
+pub async fn delete(cloud: &Cloud, id: &str) -> Result<()> {
+    cloud.session.ec2().delete_internet_gateway().internet_gateway_id(id).send().await?;
     Ok(())
 }

@@ -224,6 +224,6 @@ pub async fn update(cloud: &Cloud, found: &Found, new: &LaunchTemplate) -> Resul
 }
 
 pub async fn delete(cloud: &Cloud, id: &str) -> Result<()> {
-    cloud.session.ec2().delete_launch_template().launch_template_id(id).send().await?;
+    cloud.session.ec2_unhurried().delete_launch_template().launch_template_id(id).send().await?;
     Ok(())
 }

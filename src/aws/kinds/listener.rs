@@ -3,17 +3,18 @@
 use aws_sdk_elasticloadbalancingv2::types::{Action, ActionTypeEnum, Certificate, ProtocolEnum};
 
 use super::{Cloud, Result, made, non_empty, required, text};
-use crate::reconcile::Found;
+use crate::reconcile::{Found, Owner};
 use crate::resources::{Listener, Ref};
 
-pub async fn observe(cloud: &Cloud, balancer: &Found) -> Result<Vec<Found>> {
-    let call = cloud.session.elbv2().describe_listeners().load_balancer_arn(&balancer.id);
+/// Their owner is that of the load balancer, and is left to the caller.
+pub async fn observe(cloud: &Cloud, balancer: &str) -> Result<Vec<Found>> {
+    let call = cloud.session.elbv2().describe_listeners().load_balancer_arn(balancer);
     let listeners = call.into_paginator().items().send().try_collect().await?;
     let found = listeners.iter().map(|listener| {
         let target_group =
             listener.default_actions().iter().find_map(|action| action.target_group_arn());
         let resource = Listener {
-            balancer: Ref::id(&balancer.id),
+            balancer: Ref::id(balancer),
             port: listener.port().unwrap_or_default(),
             target_group: Ref::id(text(target_group)),
             certificate: listener
@@ -22,7 +23,7 @@ pub async fn observe(cloud: &Cloud, balancer: &Found) -> Result<Vec<Found>> {
                 .find_map(|one| non_empty(one.certificate_arn())),
             ssl_policy: non_empty(listener.ssl_policy()),
         };
-        Found::new(text(listener.listener_arn()), resource, balancer.owner)
+        Found::new(text(listener.listener_arn()), resource, Owner::Unknown)
     });
     Ok(found.collect())
 }

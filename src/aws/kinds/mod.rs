@@ -66,6 +66,9 @@ use crate::resources::{Ref, Resource, labels};
 /// How long a resource may take to become ready, or to be released by what used it.
 const SLOWEST_CHANGE: Duration = Duration::from_secs(15 * 60);
 
+/// The unfinished state of what is being deleted already.
+const GOING: &str = "going";
+
 /// One cluster's view of AWS.
 pub struct Cloud {
     session: Session,
@@ -117,9 +120,14 @@ impl Cloud {
 
     async fn perform(&self, job: Job, patience: destroy::Patience) -> Result<Option<Found>> {
         match job {
-            Job::Delete(found) => self.delete(&found, patience).await.map(|()| None),
-            Job::Ensure { wanted, found, stale_tags, linked, only_create } => {
-                self.ensure(wanted, found, &stale_tags, &linked, only_create).await.map(Some)
+            Job::BeginDeleting(found) => {
+                self.insist(dispatch::begin_deleting, &found, patience).await.map(|()| None)
+            }
+            Job::Delete(found) => {
+                self.insist(dispatch::delete, &found, patience).await.map(|()| None)
+            }
+            Job::Ensure { wanted, found, stale_tags, linked, only_begin } => {
+                self.ensure(wanted, found, &stale_tags, &linked, only_begin).await.map(Some)
             }
         }
     }

@@ -4,7 +4,7 @@ use aws_sdk_ec2::types::{self, Filter, NatGatewayState, ResourceType};
 
 use super::ec2::{filter, identify, owned, stray, tagging};
 use super::observe::Scope;
-use super::{Cloud, Depth, Error, Result, codes, made, required, text};
+use super::{Cloud, Depth, Error, GOING, Result, codes, made, required, text};
 use crate::reconcile::Found;
 use crate::resources::{Kind, NatGateway, Ref};
 
@@ -30,7 +30,7 @@ pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
         if !is_live(gateway) {
             let holds_subnet = gateway.state() == Some(&NatGatewayState::Deleting);
             return (holds_subnet && scope.depth == Depth::Everything)
-                .then(|| stray(Kind::NatGateway, id, name));
+                .then(|| stray(Kind::NatGateway, id, name).unfinished_if(true, GOING));
         }
         let mut addresses = gateway.nat_gateway_addresses().iter();
         let primary = addresses.find(|address| address.is_primary() != Some(false));
@@ -67,18 +67,19 @@ pub async fn await_available(cloud: &Cloud, id: &str) -> Result<()> {
     cloud.wait_for(check).await
 }
 
+pub async fn begin_deleting(cloud: &Cloud, id: &str) -> Result<()> {
+    cloud.session.ec2().delete_nat_gateway().nat_gateway_id(id).send().await?;
+    Ok(())
+}
+
 /// EC2 allows only one deletion a second, so the call is not repeated for one that is under way.
-pub async fn delete(cloud: &Cloud, id: &str, is_first: bool) -> Result<()> {
-    let send = || cloud.session.ec2().delete_nat_gateway().nat_gateway_id(id).send();
-    if is_first {
-        send().await?;
-    }
+pub async fn delete(cloud: &Cloud, id: &str) -> Result<()> {
     let Some(gateway) = describe_one(cloud, id).await? else { return Ok(()) };
     if matches!(gateway.state(), Some(NatGatewayState::Deleted | NatGatewayState::Failed)) {
         return Ok(());
     }
-    if is_live(&gateway) && !is_first {
-        send().await?;
+    if is_live(&gateway) {
+        begin_deleting(cloud, id).await?;
     }
     Err(codes::pending(format!("{id} is still being deleted")))
 }

@@ -6,6 +6,8 @@ use aws_sdk_elasticloadbalancingv2::types::{
     self, IpAddressType, LoadBalancer, LoadBalancerAttribute, LoadBalancerSchemeEnum as Scheme,
     LoadBalancerStateEnum as State, LoadBalancerTypeEnum,
 };
+use futures::TryFutureExt;
+use futures::future::try_join_all;
 
 use super::ec2::filter;
 use super::observe::Scope;
@@ -13,6 +15,7 @@ use super::{
     Cloud, Depth, Error, Result, codes, elbv2, gather, ids, listener, made, network_interface,
     non_empty, required, text,
 };
+use crate::memo::Memo;
 use crate::reconcile::{Details, Found, World};
 use crate::resources::{
     AccessLog, Kind, NetworkLoadBalancer, Ref, Resource, SubnetMapping, Tags, labels,
@@ -44,7 +47,18 @@ pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
     })
     .await?;
     let arns = listed.iter().map(|balancer| text(balancer.load_balancer_arn())).collect();
-    let mut tags = elbv2::tags_of(cloud, arns).await?;
+    let is_named =
+        |balancer: &&LoadBalancer| wanted.contains_key(&text(balancer.load_balancer_name()));
+    let parts = Memo::default();
+    let parts_of = |balancer: &LoadBalancer| {
+        let arn = text(balancer.load_balancer_arn());
+        parts.get(arn.clone(), Parts::read(scope, arn))
+    };
+    // Those with a wanted name are read whatever their tags say.
+    let (mut tags, _) = tokio::try_join!(
+        elbv2::tags_of(cloud, arns),
+        try_join_all(listed.iter().filter(is_named).map(parts_of).collect::<Vec<_>>()),
+    )?;
     let mut reads = vec![];
     for balancer in &listed {
         let arn = text(balancer.load_balancer_arn());
@@ -56,8 +70,8 @@ pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
         }
         let details = details(balancer, &resource.tags);
         let found = cloud.found(arn, resource).with(details);
-        if found.owner.is_cluster() || wanted.contains_key(&text(balancer.load_balancer_name())) {
-            reads.push(with_parts(scope, found));
+        if found.owner.is_cluster() || is_named(&balancer) {
+            reads.push(parts_of(balancer).map_ok(|parts| parts.with(found)));
         }
     }
     gather(reads).await
@@ -97,31 +111,43 @@ fn details(balancer: &LoadBalancer, tags: &Tags) -> Details {
     }
 }
 
-async fn with_parts(scope: &Scope<'_>, mut found: Found) -> Result<Vec<Found>> {
-    let cloud = scope.cloud;
-    if scope.depth == Depth::Everything {
-        return Ok(vec![found]);
+#[derive(Clone, Default)]
+struct Parts {
+    attributes: Vec<LoadBalancerAttribute>,
+    listeners: Vec<Found>,
+}
+
+impl Parts {
+    async fn read(scope: &Scope<'_>, arn: String) -> Result<Self> {
+        let cloud = scope.cloud;
+        if scope.depth == Depth::Everything {
+            return Ok(Self::default());
+        }
+        let attributes = async {
+            let call = cloud.session.elbv2().describe_load_balancer_attributes();
+            Ok(call.load_balancer_arn(&arn).send().await?.attributes.unwrap_or_default())
+        };
+        let listeners = scope.read(Kind::Listener, || listener::observe(cloud, &arn));
+        let (attributes, listeners) = tokio::try_join!(attributes, listeners)?;
+        Ok(Self { attributes, listeners })
     }
-    let attributes = async {
-        let call =
-            cloud.session.elbv2().describe_load_balancer_attributes().load_balancer_arn(&found.id);
-        Ok(call.send().await?.attributes.unwrap_or_default())
-    };
-    let listeners = scope.read(Kind::Listener, || listener::observe(cloud, &found));
-    let (attributes, mut parts) = tokio::try_join!(attributes, listeners)?;
-    let value = |key| {
-        text(attributes.iter().find(|one| one.key() == Some(key)).and_then(|one| one.value()))
-    };
-    if let Resource::NetworkLoadBalancer(balancer) = &mut found.resource {
-        balancer.cross_zone = value(CROSS_ZONE) == "true";
-        balancer.access_log = (value(LOG_ENABLED) == "true").then(|| AccessLog {
-            bucket: value(LOG_BUCKET),
-            prefix: value(LOG_PREFIX),
-            interval_minutes: None,
-        });
+
+    fn with(self, mut found: Found) -> Vec<Found> {
+        let Self { attributes, listeners } = self;
+        let value = |key| {
+            text(attributes.iter().find(|one| one.key() == Some(key)).and_then(|one| one.value()))
+        };
+        if let Resource::NetworkLoadBalancer(balancer) = &mut found.resource {
+            balancer.cross_zone = value(CROSS_ZONE) == "true";
+            balancer.access_log = (value(LOG_ENABLED) == "true").then(|| AccessLog {
+                bucket: value(LOG_BUCKET),
+                prefix: value(LOG_PREFIX),
+                interval_minutes: None,
+            });
+        }
+        let owner = found.owner;
+        listeners.into_iter().map(|listener| Found { owner, ..listener }).chain([found]).collect()
     }
-    parts.push(found);
-    Ok(parts)
 }
 
 fn mappings(balancer: &NetworkLoadBalancer) -> Option<Vec<types::SubnetMapping>> {

@@ -9,6 +9,7 @@ use futures::FutureExt;
 use super::{Cloud, Result, codes, dispatch, dns, gather, shared};
 use crate::aws::fleet::{Fleet, TemplateVersions};
 use crate::aws::listings::Listings;
+use crate::lock::locked;
 use crate::reconcile::{Found, Ledger, Lifecycle, Lifecycles, World};
 use crate::resources::{Kind, Ref, Resource};
 
@@ -46,7 +47,9 @@ impl<'a> Scope<'a> {
         for resource in wanted.iter().filter(|resource| !matches!(resource, Resource::Shared(_))) {
             names.entry(resource.kind()).or_default().insert(resource.key().name);
         }
-        let (listings, unread) = (Listings::new(&cloud.session, &cloud.cluster), Mutex::default());
+        let mut listings = Listings::new(&cloud.session, &cloud.cluster);
+        listings.with_members = depth != Depth::Everything;
+        let unread = Mutex::default();
         Self { cloud, depth, wanted, listings, ledger: None, names, lifecycles, unread }
     }
 
@@ -94,7 +97,7 @@ impl<'a> Scope<'a> {
                 outcome => return outcome,
             }
         }
-        self.unread.lock().unwrap_or_else(PoisonError::into_inner).insert(kind, refusal);
+        locked(&self.unread).insert(kind, refusal);
         Ok(vec![])
     }
 

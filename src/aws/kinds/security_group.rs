@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use aws_sdk_ec2::types::{self, Filter, ResourceType};
 
-use super::ec2::{filter, owned, read_tags, tagging, with_ownership};
+use super::ec2::{filter, owned, owned_or_shared, read_tags, tagging};
 use super::observe::Scope;
 use super::{Cloud, Depth, Result, gather, made, required, security_group_rule, text};
 use crate::reconcile::{BALANCER_CONTROLLER_TAG, Found};
@@ -20,7 +20,7 @@ pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
     let filters = match scope.depth {
         // Controllers also add rules to shared groups that bear the cluster's tag.
         Depth::Everything => vec![
-            with_ownership(cloud, &["owned", "shared"]),
+            owned_or_shared(cloud),
             filter(&format!("tag:{BALANCER_CONTROLLER_TAG}"), [&cloud.cluster]),
         ],
         _ => vec![owned(cloud)],

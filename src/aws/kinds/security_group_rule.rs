@@ -6,7 +6,7 @@ use aws_sdk_ec2::types::{
     self, Filter, IpPermission, IpRange, Ipv6Range, PrefixListId, ResourceType, UserIdGroupPair,
 };
 
-use super::ec2::{FILTER_VALUES, filter, read_tags, tagging, with_ownership};
+use super::ec2::{FILTER_VALUES, filter, owned_or_shared, read_tags, tagging};
 use super::observe::Scope;
 use super::{Cloud, Depth, Error, Result, codes, gather, made, non_empty, required, text};
 use crate::reconcile::{Found, Owner};
@@ -24,7 +24,7 @@ pub async fn observe(scope: &Scope<'_>, groups: &BTreeSet<String>) -> Result<Vec
 pub async fn observe_leftovers(scope: &Scope<'_>) -> Result<Vec<Found>> {
     match scope.depth {
         Depth::Wanted => Ok(vec![]),
-        _ => describe(scope.cloud, with_ownership(scope.cloud, &["owned", "shared"])).await,
+        _ => describe(scope.cloud, owned_or_shared(scope.cloud)).await,
     }
 }
 

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 
 use aws_sdk_elasticloadbalancingv2::types::{self, Matcher, ProtocolEnum, TargetGroupAttribute};
+use futures::future::try_join_all;
 
 use super::observe::Scope;
 use super::{Cloud, Result, elbv2, gather, made, non_empty, required, text};
+use crate::memo::Memo;
 use crate::reconcile::{Details, Found};
 use crate::resources::{Kind, Ref, Tags, TargetGroup, TargetHealthCheck};
 
@@ -21,29 +23,54 @@ pub async fn observe(scope: &Scope<'_>) -> Result<Vec<Found>> {
     let name_of = types::TargetGroup::target_group_name;
     let listed = elbv2::candidates(scope, names, name_of, |names| list(cloud, names)).await?;
     let arns = listed.iter().map(|group| text(group.target_group_arn())).collect();
-    let mut tags = elbv2::tags_of(cloud, arns).await?;
+    let attributes = Attributes::default();
+    let is_named = |group: &&types::TargetGroup| {
+        scope.wants(Kind::TargetGroup, group.target_group_name().unwrap_or_default())
+    };
+    let named = listed.iter().filter(is_named).map(|group| attributes.of(cloud, group));
+    let (mut tags, _) =
+        tokio::try_join!(elbv2::tags_of(cloud, arns), try_join_all(named.collect::<Vec<_>>()))?;
     let mut reads = vec![];
     for group in &listed {
         let tags = tags.remove(&text(group.target_group_arn())).unwrap_or_default();
-        reads.push(read(scope, group, tags));
+        reads.push(read(scope, group, tags, &attributes));
     }
     gather(reads).await
 }
 
-async fn read(scope: &Scope<'_>, group: &types::TargetGroup, tags: Tags) -> Result<Vec<Found>> {
+/// By ARN. Those of a group with a wanted name need not wait for its tags.
+#[derive(Default)]
+struct Attributes(Memo<String, BTreeMap<String, String>>);
+
+impl Attributes {
+    async fn of(
+        &self,
+        cloud: &Cloud,
+        group: &types::TargetGroup,
+    ) -> Result<BTreeMap<String, String>> {
+        let arn = text(group.target_group_arn());
+        let ask = async {
+            let call = cloud.session.elbv2().describe_target_group_attributes();
+            let reply = call.target_group_arn(&arn).send().await?;
+            Ok(reply.attributes().iter().map(|one| (text(one.key()), text(one.value()))).collect())
+        };
+        self.0.get(arn.clone(), ask).await
+    }
+}
+
+async fn read(
+    scope: &Scope<'_>,
+    group: &types::TargetGroup,
+    tags: Tags,
+    attributes: &Attributes,
+) -> Result<Vec<Found>> {
     let (arn, revision) = (text(group.target_group_arn()), elbv2::revision(&tags));
     // A later revision keeps the first one's name only in its tag.
     let name = tags.get("Name").filter(|_| revision > 0).cloned();
     let name = name.unwrap_or_else(|| text(group.target_group_name()));
     let is_wanted = scope.wants(Kind::TargetGroup, &name);
-    let mut attributes = BTreeMap::new();
-    if is_wanted {
-        let call =
-            scope.cloud.session.elbv2().describe_target_group_attributes().target_group_arn(&arn);
-        let reply = call.send().await?;
-        attributes
-            .extend(reply.attributes().iter().map(|one| (text(one.key()), text(one.value()))));
-    }
+    let attributes =
+        if is_wanted { attributes.of(scope.cloud, group).await? } else { BTreeMap::new() };
     let protocol = group.health_check_protocol();
     let health_check = TargetHealthCheck {
         protocol: text(protocol.map(ProtocolEnum::as_str)),

@@ -5,15 +5,16 @@ use std::collections::BTreeMap;
 
 use super::network::{self, has_ipv6, is_private};
 use super::{Cloud, firewall, narrow};
-use crate::model::Model;
 use crate::model::etcd_ports::EtcdPorts;
+use crate::model::{Model, names};
 use crate::problem::{Path, Problem};
 use crate::resources::{
     AccessLog, ClassicHealthCheck, ClassicListener, ClassicLoadBalancer, Kind, Listener,
-    NetworkLoadBalancer, Ref, SubnetMapping, TargetGroup, TargetHealthCheck,
+    NetworkLoadBalancer, Ref, Resource, SubnetMapping, TargetGroup, TargetHealthCheck,
 };
 use crate::spec::{
-    ClusterSubnetSpec, InstanceGroup, LoadBalancerAccessSpec, LoadBalancerType, Role, SubnetType,
+    Cluster, ClusterSubnetSpec, InstanceGroup, LoadBalancerAccessSpec, LoadBalancerType, Role,
+    SubnetType,
 };
 
 pub const SSH_PORT: i32 = 22;
@@ -59,13 +60,19 @@ pub fn worker_services(model: &Model) -> Vec<Service> {
     }
 }
 
-/// The API's load balancer, of either class.
+/// The API's load balancer, of either class, with no more than the names to find it by.
+pub fn api_by_name(cluster: &Cluster) -> Option<Resource> {
+    cluster.api_load_balancer()?;
+    let name = format!("api.{}", cluster.name());
+    let aws_name = names::load_balancer("api", cluster.name());
+    Some(match cluster.uses_network_load_balancer() {
+        true => NetworkLoadBalancer { name, aws_name, ..Default::default() }.into(),
+        false => ClassicLoadBalancer { name, aws_name, ..Default::default() }.into(),
+    })
+}
+
 pub fn api(model: &Model) -> Option<Ref> {
-    let kind = match model.cluster.uses_network_load_balancer() {
-        true => Kind::NetworkLoadBalancer,
-        false => Kind::ClassicLoadBalancer,
-    };
-    model.cluster.api_load_balancer().map(|_| Ref::to(kind, model.qualified("api")))
+    api_by_name(&model.cluster).map(|balancer| balancer.reference())
 }
 
 pub fn bastion(model: &Model) -> Option<Ref> {

@@ -19,7 +19,9 @@ mod tests;
 use std::collections::BTreeMap;
 
 pub use self::dns::{PLACEHOLDER_IPV4, PLACEHOLDER_IPV6, zone_to_create};
-pub use self::load_balancers::api as api_load_balancer;
+pub use self::load_balancers::{
+    api as api_load_balancer, api_by_name as api_load_balancer_by_name,
+};
 use crate::model::Model;
 use crate::problem::Problem;
 use crate::resources::{Key, Kind, Lookup, Ref, Resource, Shared, Tags};

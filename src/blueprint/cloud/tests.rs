@@ -41,7 +41,7 @@ fn model(edit: impl FnOnce(&mut ClusterSpec)) -> Model {
         architecture: Architecture::Amd64,
         root_device_name: "/dev/sda1".into(),
     };
-    let zone = HostedZone { id: "Z1".into(), name: "example.com".into(), private: false };
+    let zone = HostedZone { id: "Z1".into(), name: "example.com".into(), ..HostedZone::default() };
     Model {
         cluster: Cluster { metadata: named("c.example.com"), spec },
         groups: vec![group("control", "role: ControlPlane"), group("workers", "role: Node")],

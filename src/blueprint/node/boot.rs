@@ -97,8 +97,11 @@ fn pulls_images_early(model: &Model, group: &InstanceGroup) -> bool {
 
 /// The images that a new node waits for before it is ready.
 fn startup_images(model: &Model) -> Result<BTreeSet<String>, Problem> {
-    let prefixes = model.release.node.warm_pool_images.iter().map(|prefix| model.image(prefix));
-    let prefixes = Vec::from_iter(prefixes);
+    let mirrored = |prefix: &&str| match model.release.capabilities.warm_pool_uses_mirror {
+        true => model.image(prefix),
+        false => (*prefix).to_owned(),
+    };
+    let prefixes = Vec::from_iter(model.release.node.warm_pool_images.iter().map(mirrored));
     let kube_proxy = model.cluster.spec.kube_proxy.as_ref().map(|proxy| proxy.image.clone());
     let images = addons::images(model)?.into_iter().chain(kube_proxy);
     Ok(images.filter(|image| prefixes.iter().any(|prefix| image.starts_with(prefix))).collect())

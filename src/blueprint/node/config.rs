@@ -48,7 +48,7 @@ fn host(cluster: &Cluster, group: &InstanceGroup) -> Config {
         kubernetes_version: spec.kubernetes_version.trim().trim_start_matches('v').into(),
         kubelet: own.kubelet.clone().unwrap_or_default(),
         hooks: vec![hooks(&own.hooks), hooks(&spec.hooks)],
-        file_assets: files.map(|file| FileAssetSpec { roles: vec![], ..file.clone() }).collect(),
+        file_assets: files.map(file_asset).collect(),
         volume_mounts: own.volume_mounts.clone(),
         packages: [&spec.packages[..], &own.packages].concat(),
         sysctl_parameters: [
@@ -65,6 +65,12 @@ fn host(cluster: &Cluster, group: &InstanceGroup) -> Config {
             .map(|url| DiscoveryServiceOptions { url: url.into() }),
         ..Default::default()
     }
+}
+
+/// nodeup refuses base64 that has its usual padding.
+fn file_asset(file: &FileAssetSpec) -> FileAssetSpec {
+    let content = file.unpadded_base64().unwrap_or(&file.content).to_owned();
+    FileAssetSpec { roles: vec![], content, ..file.clone() }
 }
 
 /// The heading is kOps's, so that an adopted cluster's configuration stays as it is.

@@ -6,8 +6,10 @@ use std::time::Duration;
 use super::summary::Replacement;
 use super::text::{names, section};
 use crate::aws::fleet::State;
+use crate::operations::inspect::Work;
 use crate::operations::survey::Survey;
 use crate::operations::{Message, UpdateOptions};
+use crate::spec::Role;
 
 /// A plan may run where the API cannot be reached, and must not wait long to find that out.
 const API_PATIENCE: Duration = Duration::from_secs(5);
@@ -30,6 +32,29 @@ pub(super) fn scale_downs(survey: &Survey) -> Option<Message> {
     let heading = "AWS will end the surplus instances without draining them. Drain and remove them first, or keep max_size at the running count.";
     section(heading, &shrinking.collect::<Vec<_>>())
         .map(|text| Message::new("A group will shrink undrained", text))
+}
+
+/// nodeup copies the static pods at boot, and no launch template shows that they have changed.
+pub(super) fn unread_until_boot(
+    survey: &Survey,
+    work: &Work,
+    replacements: &[Replacement],
+) -> Option<Message> {
+    let changed = work.desired.other_files.iter().filter(|it| it.is_stale && it.stored.is_some());
+    let mut pods = Vec::from_iter(changed.map(|file| file.label(&survey.store)));
+    pods.retain(|path| path.starts_with("manifests/"));
+    let staying = survey.groups.iter().filter(|group| {
+        group.role == Role::ControlPlane
+            && replacements.iter().all(|it| it.group.name != group.name)
+    });
+    let staying = Vec::from_iter(staying.map(|group| group.name.clone()));
+    let detail = format!(
+        "The control plane reads {} only when it boots. To replace it now, apply with \
+         rolling_update {{ force = true, instance_groups = {staying:?} }}.",
+        names(&pods)
+    );
+    (!pods.is_empty() && !staying.is_empty())
+        .then(|| Message::new("A change waits for a new control plane", detail))
 }
 
 pub(super) async fn blocking_budgets(

@@ -1,5 +1,6 @@
 //! What a plan will lead to, told before apply. It runs the same blueprint and diff as apply does.
 
+mod addons;
 mod destruction;
 mod hazards;
 mod keepers;
@@ -114,6 +115,7 @@ impl Operations {
                         .map(|text| Message::new(&title, text)),
                 );
                 messages.extend(hazards::scale_downs(&survey));
+                messages.extend(hazards::unread_until_boot(&survey, &work, &replacements));
                 messages.extend(hazards::blocking_budgets(&survey, &replacements, options).await);
             }
             // A destroy plans first, so what is wrong with an unchanged configuration must not stop it.

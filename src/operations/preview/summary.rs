@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::addons;
 use super::text::{counted, names, section, some_of};
 use crate::aws::fleet::{Machine, State};
 use crate::blueprint::node::config_changes;
@@ -12,7 +13,7 @@ use crate::operations::survey::Survey;
 use crate::reconcile::{Action, Change, Field};
 use crate::resources::{Kind, Resource};
 use crate::rollout::Group;
-use crate::yaml;
+use crate::spec::Role;
 
 const MOST_REASONS: usize = 4;
 const MOST_NAMES_OF_A_KIND: usize = 4;
@@ -64,19 +65,23 @@ pub(super) fn replacements<'a>(
     let templates: BTreeMap<_, _> =
         templates.map(|change| (change.key.name.as_str(), change)).collect();
     let is_forced = options.rolling_update.as_ref().is_some_and(|roll| roll.force);
+    let marking = addons::marking_every_node(survey, work);
     let replacement = |group: &'a Group| {
         let template = group.scaling_group.as_deref().and_then(|name| templates.get(name));
         let is_forced = is_forced && options.rolls(group);
+        let marking = marking.as_ref().filter(|_| group.role != Role::Bastion);
         let is_due = |machine: &&Machine| {
             let forced = is_forced
                 && (survey.record.forced.is_empty() || survey.record.forced.contains(&machine.id));
-            machine.state != State::Warm && (template.is_some() || machine.outdated || forced)
+            machine.state != State::Warm
+                && (template.is_some() || marking.is_some() || machine.outdated || forced)
         };
         let machines: Vec<_> = group.machines(&survey.fleet).iter().filter(is_due).collect();
-        let reason = match template {
-            Some(change) => reasons(change, work, group),
-            None if is_forced => "rolling_update.force is set".to_owned(),
-            None => "outdated since an earlier change".to_owned(),
+        let reason = match (template, marking) {
+            (Some(change), _) => reasons(change, work, group),
+            (None, Some(addon)) => format!("the add-on {addon} changes"),
+            _ if is_forced => "rolling_update.force is set".to_owned(),
+            _ => "outdated since an earlier change".to_owned(),
         };
         (!machines.is_empty()).then_some(Replacement { group, machines, reason })
     };
@@ -128,7 +133,7 @@ pub(super) fn of_changes(
 
     let sections = [
         section(&totals, &aws_lines(survey, &work.plan.changes)),
-        section("Add-ons", &addon_lines(survey, work)),
+        section("Add-ons", &addons::lines(survey, work)),
         section(
             &format!("Nodes: {} will be replaced", instances(&rolled)),
             &replacement_lines(&rolled),
@@ -197,31 +202,6 @@ fn aws_lines(survey: &Survey, changes: &[Change]) -> Vec<String> {
         format!("{sign} {kind} {}{separator}{fields}", some_of(&names, MOST_NAMES_OF_A_KIND, ", "))
     };
     alike.into_iter().map(line).collect()
-}
-
-fn addon_lines(survey: &Survey, work: &Work) -> Vec<String> {
-    let index = work
-        .desired
-        .addon_index
-        .as_ref()
-        .and_then(|index| yaml::parse(&index.wanted).ok())
-        .unwrap_or_default();
-    let entries = index["spec"]["addons"].as_array().into_iter().flatten();
-    let line = |entry: &serde_json::Value| {
-        let path = format!("addons/{}", entry["manifest"].as_str()?);
-        let manifest = work
-            .desired
-            .addons
-            .iter()
-            .find(|file| file.is_stale && file.label(&survey.store) == path)?;
-        let name = entry["name"].as_str()?;
-        Some(match (&manifest.stored, entry["needsRollingUpdate"].as_str()) {
-            (None, _) => format!("+ {name}"),
-            (Some(_), Some("all")) => format!("~ {name}, which marks every node for replacement"),
-            (Some(_), _) => format!("~ {name}"),
-        })
-    };
-    entries.filter_map(line).collect()
 }
 
 fn replacement_lines(replacements: &[&Replacement]) -> Vec<String> {

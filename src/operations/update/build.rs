@@ -8,7 +8,7 @@ use crate::blueprint::node;
 use crate::operations::files::{Compared, write_stale};
 use crate::operations::survey::Survey;
 use crate::operations::{Error, Operations, Result};
-use crate::reconcile::Lifecycle;
+use crate::reconcile::{Action, Lifecycle};
 use crate::resources::Kind;
 
 impl Operations {
@@ -67,6 +67,7 @@ impl Run<'_> {
 
     /// Finds what would otherwise fail with the cluster half changed.
     fn check_before_writing(&mut self) -> Result<()> {
+        self.survey.check_api_stays_reachable(self.options)?;
         let Survey { model, keys, secrets, policy, built, .. } = &mut self.survey;
         if let Some((name, setting)) =
             node::required_secrets(model).into_iter().find(|(name, _)| !secrets.contains_key(*name))
@@ -138,7 +139,7 @@ impl Run<'_> {
         record.ledger = record.ledger.including(&desired.machines);
         let failed = |failures| Error::failed("Cannot build the cluster's groups in AWS", failures);
         // Nothing boots from a new template until it has its group.
-        let templates = plan.take_new(Kind::LaunchTemplate);
+        let templates = plan.take(Action::Create, Kind::LaunchTemplate);
         let (written, recorded, applied) = tokio::join!(
             write_stale(store, files),
             store.write_record(record),

@@ -64,6 +64,7 @@ fn api_server(cluster: &mut Cluster, context: &Context) {
 
     server.anonymous_auth.or_set(false);
     server.allow_privileged.or_set(true);
+    (server.insecure_port, server.insecure_bind_address) = Default::default();
     if spec.authentication.as_ref().is_some_and(|it| it.kopeio.is_some()) {
         server.authentication_token_webhook_config_file.or_set("/etc/kubernetes/authn.config");
     }

@@ -127,7 +127,7 @@ fn kubelet(group: &InstanceGroup, cluster: &Cluster) -> Result<KubeletConfig, Pr
     }
     base.node_labels = cluster.spec.node_labels(group, false);
     let mut kubelet = overlay(&base, &own)?;
-    kubelet.docker_disable_shared_pid = None;
+    (kubelet.allow_privileged, kubelet.docker_disable_shared_pid) = (None, None);
     // kOps lets only a group's own setting open the kubelet, never the cluster's.
     if base.anonymous_auth == Some(true) {
         kubelet.anonymous_auth = Some(false);

@@ -70,7 +70,7 @@ fn kubelet(
         .or_set(&spec.mirrored_image(context.components.sandbox_image));
     kubelet.pod_manifest_path.or_set("/etc/kubernetes/manifests");
     kubelet.protect_kernel_defaults.or_set(true);
-    kubelet.docker_disable_shared_pid = None;
+    (kubelet.allow_privileged, kubelet.docker_disable_shared_pid) = (None, None);
     context.open_feature_gates(&mut kubelet.feature_gates);
     if context.minor() < 34 {
         kubelet.register_schedulable.or_set(true);

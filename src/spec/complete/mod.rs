@@ -148,6 +148,8 @@ pub(super) fn missing_hosted_zone(cluster: &Cluster) -> Problem {
     };
     Problem::at(
         "dns_zone",
-        format!("{cause}. Create the zone first, or set the topology's DNS type to None."),
+        format!(
+            "{cause}. Create the zone first, or set the topology's DNS type to None and give the API a Network load balancer."
+        ),
     )
 }

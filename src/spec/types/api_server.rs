@@ -22,16 +22,16 @@ spec_structs! {
         /// The HTTPS port. Load balancers and security groups expect the default. Default: `443`.
         /// Flag: `--secure-port`.
         secure_port: i32 = "securePort",
-        /// Sets `--insecure-port`, which Kubernetes has dropped. Leave it unset.
+        /// No effect, as in kOps. Kubernetes has dropped the flag.
         insecure_port: Option<i32> = "insecurePort",
-        /// Sets `--address`, which Kubernetes has dropped. Leave it unset.
+        /// Refused at plan: Kubernetes has dropped the flag `--address`.
         address: String = "address",
         /// The address that it gives to the rest of the cluster. Flag: `--advertise-address`.
         advertise_address: String = "advertiseAddress",
         /// The address that it listens on. Default: `0.0.0.0`, or `::` with IPv6. Flag:
         /// `--bind-address`.
         bind_address: String = "bindAddress",
-        /// Sets `--insecure-bind-address`, which Kubernetes has dropped. Leave it unset.
+        /// No effect, as in kOps. Kubernetes has dropped the flag.
         insecure_bind_address: String = "insecureBindAddress",
         /// Refused at plan: bootstrap tokens. Nodes join through kops-controller.
         enable_bootstrap_auth_token: Option<bool> = "enableBootstrapTokenAuth",
@@ -69,7 +69,7 @@ spec_structs! {
         etcd_cert_file: String = "etcdCertFile",
         /// The path of the client key for etcd. nodeup replaces it with its own.
         etcd_key_file: String = "etcdKeyFile",
-        /// Sets `--basic-auth-file`, which Kubernetes has dropped. Leave it unset.
+        /// Refused at plan: Kubernetes has dropped the flag `--basic-auth-file`.
         basic_auth_file: String = "basicAuthFile",
         /// The path of the CAs that sign clients' certificates. By default, the cluster's CA. Flag:
         /// `--client-ca-file`.
@@ -187,7 +187,7 @@ spec_structs! {
         /// How long that webhook's refusals are remembered. Flag:
         /// `--authorization-webhook-cache-unauthorized-ttl`.
         authorization_webhook_cache_unauthorized_ttl: Option<Duration> = "authorizationWebhookCacheUnauthorizedTTL" [v1alpha2("authorizationWebhookCacheUnauthorizedTtl")],
-        /// Sets `--authorization-rbac-super-user`, which Kubernetes has dropped. Leave it unset.
+        /// Refused at plan: Kubernetes has dropped the flag `--authorization-rbac-super-user`.
         authorization_rbac_super_user: Option<String> = "authorizationRBACSuperUser" [v1alpha2("authorizationRbacSuperUser")],
         /// The path of an EncryptionConfiguration. The cluster's `encryption_config` sets it for
         /// you. Flag: `--encryption-provider-config`.
@@ -222,7 +222,7 @@ spec_structs! {
         /// How many streams one HTTP/2 connection may carry. Flag:
         /// `--http2-max-streams-per-connection`.
         http2_max_streams_per_connection: Option<i32> = "http2MaxStreamsPerConnection",
-        /// Sets `--etcd-quorum-read`, which Kubernetes has dropped. Leave it unset.
+        /// Refused at plan: Kubernetes has dropped the flag `--etcd-quorum-read`.
         etcd_quorum_read: Option<bool> = "etcdQuorumRead",
         /// How long an ordinary request may take. Flag: `--request-timeout`.
         request_timeout: Option<Duration> = "requestTimeout",
@@ -263,7 +263,7 @@ spec_structs! {
         memory_limit: Option<Quantity> = "memoryLimit",
         /// How long events are kept. Flag: `--event-ttl`.
         event_ttl: Option<Duration> = "eventTTL",
-        /// Sets `--audit-dynamic-configuration`, which Kubernetes has dropped. Leave it unset.
+        /// Refused at plan: Kubernetes has dropped the flag `--audit-dynamic-configuration`.
         audit_dynamic_configuration: Option<bool> = "auditDynamicConfiguration",
         /// Serves Go profiles under `/debug/pprof`. Flag: `--profiling`.
         enable_profiling: Option<bool> = "enableProfiling",

@@ -53,7 +53,8 @@ spec_structs! {
         /// How long a node may be silent before it counts as unhealthy. Flag:
         /// `--node-monitor-grace-period`.
         node_monitor_grace_period: Option<Duration> = "nodeMonitorGracePeriod",
-        /// Sets `--pod-eviction-timeout`, which Kubernetes has dropped. Leave it unset.
+        /// Sets `--pod-eviction-timeout`. Kubernetes 1.27 dropped the flag, and plan refuses it
+        /// from then on.
         pod_eviction_timeout: Option<Duration> = "podEvictionTimeout",
         /// Gives each controller its own service account. Default: `true`. Flag:
         /// `--use-service-account-credentials`.

@@ -5,8 +5,7 @@ use super::*;
 spec_structs! {
     /// The kubelet.
     pub struct KubeletConfig {
-        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
-        /// on groups too. Flag: `--api-servers`.
+        /// Refused at plan: Kubernetes has dropped the flag `--api-servers`.
         api_servers: String = "apiServers",
         /// Serves requests that carry no credentials. New clusters store `false`. As in kOps,
         /// `true` counts only on a group; on the cluster it is taken as `false`. Written as
@@ -31,8 +30,7 @@ spec_structs! {
         /// The path of its kubeconfig. Default: `/var/lib/kubelet/kubeconfig`. Flag:
         /// `--kubeconfig`.
         kubeconfig_path: String = "kubeconfigPath",
-        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
-        /// on groups too. Flag: `--require-kubeconfig`.
+        /// Refused at plan: Kubernetes has dropped the flag `--require-kubeconfig`.
         require_kubeconfig: Option<bool> = "requireKubeconfig",
         /// The form of log lines. Either `text` or `json`.
         log_format: String = "logFormat",
@@ -47,9 +45,9 @@ spec_structs! {
         pod_infra_container_image: String = "podInfraContainerImage",
         /// Gives pods the runtime's seccomp profile unless they name another.
         seccomp_default: Option<bool> = "seccompDefault",
-        /// Sets `--seccomp-profile-root`, which Kubernetes has dropped. Leave it unset.
+        /// Refused at plan: Kubernetes has dropped the flag `--seccomp-profile-root`.
         seccomp_profile_root: Option<String> = "seccompProfileRoot",
-        /// Sets `--allow-privileged`, which Kubernetes has dropped. Leave it unset.
+        /// No effect, as in kOps. Kubernetes has dropped the flag.
         allow_privileged: Option<bool> = "allowPrivileged",
         /// Serves logs, exec and port forwarding. On by default, except on an isolated control
         /// plane.
@@ -62,8 +60,7 @@ spec_structs! {
         cluster_domain: String = "clusterDomain",
         /// The resolver that pods use. By default, the node's DNS cache or else the DNS service.
         cluster_dns: String = "clusterDNS",
-        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
-        /// on groups too. Flag: `--network-plugin`.
+        /// Refused at plan: Kubernetes has dropped the flag `--network-plugin`.
         network_plugin_name: Option<String> = "networkPluginName",
         /// Who sets up the node's cloud details. Either `external` or `aws`. Default: `external`.
         /// Flag: `--cloud-provider`.
@@ -78,24 +75,23 @@ spec_structs! {
         system_cgroups: String = "systemCgroups",
         /// The cgroup under which pods run. Default: `/`.
         cgroup_root: String = "cgroupRoot",
-        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
-        /// on groups too. Flag: `--configure-cbr0`.
+        /// Refused at plan: Kubernetes has dropped the flag `--configure-cbr0`.
         configure_cbr0: Option<bool> = "configureCbr0",
         /// How a pod reaches itself through a service: `promiscuous-bridge`, `hairpin-veth` or
         /// `none`.
         hairpin_mode: String = "hairpinMode",
-        /// Sets `--babysit-daemons`, which Kubernetes has dropped. Leave it unset.
+        /// Refused at plan: Kubernetes has dropped the flag `--babysit-daemons`.
         babysit_daemons: Option<bool> = "babysitDaemons",
         /// The most pods on a node. Where pods take VPC addresses, the default follows the machine
         /// type.
         max_pods: Option<i32> = "maxPods",
-        /// Sets `--experimental-nvidia-gpus`, which Kubernetes has dropped. Leave it unset.
+        /// Refused at plan: Kubernetes has dropped the flag `--experimental-nvidia-gpus`.
         nvidia_gp_us: i32 = "nvidiaGPUs",
         /// The pods' range for a kubelet that has no API server.
         pod_cidr: String = "podCIDR",
         /// The path of the `resolv.conf` that pods' own is built from.
         resolver_config: Option<String> = "resolvConf",
-        /// Sets `--reconcile-cidr`, which Kubernetes has dropped. Leave it unset.
+        /// Refused at plan: Kubernetes has dropped the flag `--reconcile-cidr`.
         reconcile_cidr: Option<bool> = "reconcileCIDR",
         /// Registers the node as schedulable. On by default before Kubernetes 1.34, which dropped
         /// the flag. Flag: `--register-schedulable`.
@@ -105,15 +101,13 @@ spec_structs! {
         /// Labels for the nodes, which kops-controller sets. A group's own `node_labels` win. Flag:
         /// `--node-labels`.
         node_labels: Map<String> = "nodeLabels",
-        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
-        /// on groups too. Flag: `--non-masquerade-cidr`.
+        /// Refused at plan: Kubernetes has dropped the flag `--non-masquerade-cidr`.
         non_masquerade_cidr: Option<String> = "nonMasqueradeCIDR",
-        /// Sets `--enable-custom-metrics`, which Kubernetes has dropped. Leave it unset.
+        /// Refused at plan: Kubernetes has dropped the flag `--enable-custom-metrics`.
         enable_custom_metrics: Option<bool> = "enableCustomMetrics",
-        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
-        /// on groups too. Flag: `--network-plugin-mtu`.
+        /// Refused at plan: Kubernetes has dropped the flag `--network-plugin-mtu`.
         network_plugin_mtu: Option<i32> = "networkPluginMTU",
-        /// How long an unused image is kept at least. Flag: `--image-minimum-gc-age`.
+        /// Refused at plan: nodeup passes it as a flag that no kubelet has.
         image_minimum_gc_age: Option<Duration> = "imageMinimumGCAge",
         /// How long an unused image is kept at most.
         image_maximum_gc_age: Option<Duration> = "imageMaximumGCAge",
@@ -123,7 +117,7 @@ spec_structs! {
         image_gc_high_threshold_percent: Option<i32> = "imageGCHighThresholdPercent",
         /// How full the disk is when that stops.
         image_gc_low_threshold_percent: Option<i32> = "imageGCLowThresholdPercent",
-        /// Sets `--image-pull-progress-deadline`, which Kubernetes has dropped. Leave it unset.
+        /// Refused at plan: Kubernetes has dropped the flag `--image-pull-progress-deadline`.
         image_pull_progress_deadline: Option<Duration> = "imagePullProgressDeadline",
         /// The shortages at which pods are evicted at once, with commas. Default: under `100Mi` of
         /// memory, 10% of a disk or 5% of its inodes.
@@ -164,8 +158,7 @@ spec_structs! {
         volume_stats_agg_period: Option<Duration> = "volumeStatsAggPeriod",
         /// Refuses to start on a machine that has swap.
         fail_swap_on: Option<bool> = "failSwapOn",
-        /// The old name of `allowed_unsafe_sysctls`. Plan refuses it on the cluster. Flag:
-        /// `--experimental-allowed-unsafe-sysctls`.
+        /// Refused at plan: the old name of `allowed_unsafe_sysctls`.
         experimental_allowed_unsafe_sysctls: Vec<String> = "experimentalAllowedUnsafeSysctls",
         /// The unsafe sysctls that pods may set, which may end in `*`.
         allowed_unsafe_sysctls: Vec<String> = "allowedUnsafeSysctls",
@@ -212,8 +205,7 @@ spec_structs! {
         container_log_max_size: String = "containerLogMaxSize",
         /// How many log files each container keeps.
         container_log_max_files: Option<i32> = "containerLogMaxFiles",
-        /// Sets a flag that Kubernetes has dropped. Plan refuses it on the cluster; leave it unset
-        /// on groups too. Flag: `--enable-cadvisor-json-endpoints`.
+        /// Refused at plan: Kubernetes has dropped the flag `--enable-cadvisor-json-endpoints`.
         enable_cadvisor_json_endpoints: Option<bool> = "enableCadvisorJsonEndpoints",
         /// The most processes in one pod.
         pod_pids_limit: Option<i64> = "podPidsLimit",

@@ -5,7 +5,7 @@ use ipnet::IpNet;
 use super::report::At;
 use crate::release::KubernetesVersion;
 use crate::spec::queries::loose_version;
-use crate::spec::{Cluster, EtcdClusterSpec, EtcdMemberSpec};
+use crate::spec::{Cluster, EtcdClusterSpec, EtcdMemberSpec, InstanceGroup};
 
 pub fn check(at: &At, before: &Cluster, after: &Cluster) {
     let [old, new] =
@@ -32,6 +32,18 @@ pub fn check(at: &At, before: &Cluster, after: &Cluster) {
             etcd(&at, old, new);
         }
     }
+}
+
+pub fn group(at: &At, before: &InstanceGroup, after: &InstanceGroup) {
+    let is_static = |group: &InstanceGroup| group.spec.min_size > Some(0);
+    at.refuse_if(
+        before.is_karpenter_managed()
+            && after.is_karpenter_managed()
+            && is_static(before) != is_static(after),
+        "min_size",
+        "cannot go between none and a count, since Karpenter refuses that change to a pool. \
+         Give the group a new name.",
+    );
 }
 
 fn fixed(at: &At, field: &str, old: &str, new: &str) {

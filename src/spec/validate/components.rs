@@ -5,6 +5,7 @@ use std::path::Path;
 use ipnet::IpNet;
 
 use super::report::At;
+use crate::release::KubernetesVersion;
 use crate::spec::assign::STABLE;
 use crate::spec::{Cluster, ClusterSpec, Duration, KubeApiServerConfig, KubeDnsConfig};
 
@@ -27,6 +28,12 @@ pub fn check(at: &At, cluster: &Cluster) {
             period.is_some_and(|period| period < Duration::from_secs(1)),
             "attach_detach_reconcile_sync_period",
             "must be at least 1s",
+        );
+        let version = KubernetesVersion::parse(&spec.kubernetes_version);
+        at.refuse_if(
+            manager.pod_eviction_timeout.is_some() && version.is_ok_and(|it| it.minor() >= 27),
+            "pod_eviction_timeout",
+            "is not supported from Kubernetes 1.27, which dropped the flag. Remove it.",
         );
     }
     if let Some(proxy) = &spec.kube_proxy {

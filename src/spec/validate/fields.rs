@@ -21,8 +21,8 @@ pub enum Rule {
 /// By dotted HCL path without indices. A path that starts with `*` fits all that end like it.
 type Table = &'static [(&'static str, Rule)];
 
-pub const CLUSTER: [Table; 3] = [SHARED, CLUSTER_ONLY, REMOVED];
-pub const GROUP: [Table; 2] = [SHARED, GROUP_ONLY];
+pub const CLUSTER: [Table; 4] = [SHARED, CLUSTER_ONLY, REMOVED, REMOVED_FROM_KUBELET];
+pub const GROUP: [Table; 3] = [SHARED, GROUP_ONLY, REMOVED_FROM_KUBELET];
 
 const SHARED: Table = &[
     ("file_assets.content", Required),
@@ -99,22 +99,19 @@ const REMOVED: Table = &[
     ("etcd_cluster.leader_election_timeout", ETCD_TUNING),
     ("iam.legacy", Gone("Remove it, and grant what is missing in additional_policies.")),
     ("kube_api_server.admission_control", Gone("Use enable_admission_plugins.")),
+    ("kube_api_server.address", NO_SUCH_FLAG),
+    ("kube_api_server.audit_dynamic_configuration", NO_SUCH_FLAG),
+    ("kube_api_server.authorization_rbac_super_user", NO_SUCH_FLAG),
+    ("kube_api_server.basic_auth_file", NO_SUCH_FLAG),
+    ("kube_api_server.etcd_quorum_read", NO_SUCH_FLAG),
     ("kube_api_server.enable_bootstrap_auth_token", NO_BOOTSTRAP_TOKENS),
     (
         "kube_controller_manager.experimental_cluster_signing_duration",
         Gone("Use cluster_signing_duration."),
     ),
     ("kube_scheduler.use_policy_config_map", Gone("Use a KubeSchedulerConfiguration object.")),
-    ("*kubelet.api_servers", NO_SUCH_FLAG),
     ("*kubelet.bootstrap_kubeconfig", NO_BOOTSTRAP_TOKENS),
-    ("*kubelet.configure_cbr0", NO_SUCH_FLAG),
     ("*kubelet.cpu_cfs_quota_period", NO_SUCH_FLAG),
-    ("*kubelet.enable_cadvisor_json_endpoints", NO_SUCH_FLAG),
-    ("*kubelet.experimental_allowed_unsafe_sysctls", Gone("Use allowed_unsafe_sysctls.")),
-    ("*kubelet.network_plugin_mtu", NO_SUCH_FLAG),
-    ("*kubelet.network_plugin_name", NO_SUCH_FLAG),
-    ("*kubelet.non_masquerade_cidr", NO_SUCH_FLAG),
-    ("*kubelet.require_kubeconfig", NO_SUCH_FLAG),
     ("networking.canal", RETIRED_NETWORK),
     ("networking.classic", RETIRED_NETWORK),
     ("networking.external", RETIRED_NETWORK),
@@ -122,6 +119,28 @@ const REMOVED: Table = &[
     ("networking.romana", RETIRED_NETWORK),
     ("networking.weave", RETIRED_NETWORK),
     ("node_authorization", NO_BOOTSTRAP_TOKENS),
+];
+
+/// With one of these, the kubelet would not start.
+const REMOVED_FROM_KUBELET: Table = &[
+    ("*kubelet.api_servers", NO_SUCH_FLAG),
+    ("*kubelet.babysit_daemons", NO_SUCH_FLAG),
+    ("*kubelet.configure_cbr0", NO_SUCH_FLAG),
+    ("*kubelet.enable_cadvisor_json_endpoints", NO_SUCH_FLAG),
+    ("*kubelet.enable_custom_metrics", NO_SUCH_FLAG),
+    ("*kubelet.image_pull_progress_deadline", NO_SUCH_FLAG),
+    ("*kubelet.network_plugin_mtu", NO_SUCH_FLAG),
+    ("*kubelet.network_plugin_name", NO_SUCH_FLAG),
+    ("*kubelet.non_masquerade_cidr", NO_SUCH_FLAG),
+    ("*kubelet.nvidia_gp_us", NO_SUCH_FLAG),
+    ("*kubelet.reconcile_cidr", NO_SUCH_FLAG),
+    ("*kubelet.require_kubeconfig", NO_SUCH_FLAG),
+    ("*kubelet.seccomp_profile_root", NO_SUCH_FLAG),
+    ("*kubelet.experimental_allowed_unsafe_sysctls", Gone("Use allowed_unsafe_sysctls.")),
+    (
+        "*kubelet.image_minimum_gc_age",
+        Gone("nodeup passes it as a flag that no kubelet has. Remove it."),
+    ),
 ];
 
 const GROUP_ONLY: Table = &[

@@ -1,5 +1,7 @@
 //! Settings that both the cluster and a group can have.
 
+use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
+
 use super::report::At;
 use crate::spec::queries::{GROUP_LABEL, loose_version};
 use crate::spec::{
@@ -50,6 +52,12 @@ pub fn file_assets(at: &At, assets: &[FileAssetSpec]) {
             !asset.mode.chars().all(|digit| digit.is_digit(8)),
             "mode",
             format!("is {:?}, but must be octal digits, such as \"0440\"", asset.mode),
+        );
+        let encoded = asset.unpadded_base64().unwrap_or_default().replace(['\r', '\n'], "");
+        at.refuse_if(
+            BASE64_STANDARD_NO_PAD.decode(encoded).is_err(),
+            "content",
+            "is not base64. Encode it with base64encode, or unset is_base64.",
         );
     }
 }

@@ -54,14 +54,23 @@ pub fn group(configured: &InstanceGroup) -> Vec<Problem> {
     })
 }
 
+/// What a cluster loses by going to a later release line.
+pub fn upgrade_warnings(previous: &Cluster, configured: &Cluster) -> Vec<Problem> {
+    let line = |cluster: &Cluster| cluster.release().ok().map(|release| release.kops_version);
+    match line(previous) == line(configured) {
+        true => Vec::new(),
+        false => lacking::left_behind(&configured.spec),
+    }
+}
+
 /// What kOps accepts in a group, though it is unlikely to work.
 pub fn group_warnings(configured: &InstanceGroup) -> Vec<Problem> {
     collect(|at| {
         at.refuse_if(
             !configured.has_api_server() && !cluster_rules::is_dns_name(configured.name()),
             "name",
-            "is not a lower-case DNS name, so kops-controller will refuse the group's nodes their \
-             configuration. Use only a-z, 0-9, hyphens and dots.",
+            "is not a lower-case DNS name, so from Kubernetes 1.31 kops-controller refuses the \
+             group's nodes their configuration. Use only a-z, 0-9, hyphens and dots.",
         );
     })
 }
@@ -93,6 +102,11 @@ pub fn whole(completed: &Cluster, groups: &[InstanceGroup]) -> Vec<Problem> {
         networking::check_api(&at.field("api"), completed);
         placement::check_all(at, completed, groups);
     })
+}
+
+/// Whether a group may go from one configured spec to another.
+pub fn group_change(before: &InstanceGroup, after: &InstanceGroup) -> Vec<Problem> {
+    collect(|at| change::group(at, before, after))
 }
 
 /// Whether a cluster that has been built may go from one completed spec to another.

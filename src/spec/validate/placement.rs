@@ -16,7 +16,20 @@ pub fn check_group(at: &At, group: &InstanceGroup, cluster: &Cluster, facts: &Fa
         let unfit = group.is_control_plane() || group.is_bastion();
         at.refuse_if(unfit, "warm_pool", format!("is only for Node and APIServer groups. {off}"));
         let spot = group.spec.max_price.is_some();
+        at.refuse_if(
+            pool.enable_lifecycle_hook && group.spec.role == Role::ApiServer,
+            "warm_pool",
+            format!("has a lifecycle hook, which nodeup never completes on an API server. {off}"),
+        );
         at.refuse_if(spot, "warm_pool", format!("cannot hold spot instances. {off}"));
+    }
+    if let Ok(release) = cluster.release() {
+        let image = facts.images.get(&group.spec.image).map_or("", |image| &image.name);
+        at.refuse_if(
+            !group.is_bastion() && release.node.dropped_systems.iter().any(|it| image.contains(it)),
+            "image",
+            format!("is {image}, whose system is too old for {release}. Choose a newer image."),
+        );
     }
     if let Some(release) = cluster.release().ok().filter(|it| it.lacks("karpenter.enabled")) {
         let message = format!("is Karpenter, which is not supported on {release}. Remove it.");
@@ -126,6 +139,11 @@ pub fn check_all(at: &At, cluster: &Cluster, groups: &[InstanceGroup]) {
     at.refuse_unless(
         control_planes < groups.len(),
         "The cluster needs a group whose role is Node.",
+    );
+    at.refuse_if(
+        cluster.uses_none_dns() && cluster.api_load_balancer().is_none(),
+        "api.load_balancer",
+        "is required when DNS is None, since workers join through it. Add one of class Network.",
     );
     for (at, etcd) in at.each("etcd_cluster", &cluster.spec.etcd_cluster) {
         for (at, member) in at.each("member", &etcd.member) {

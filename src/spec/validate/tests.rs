@@ -71,6 +71,8 @@ fn a_cluster_alone() {
         ("masterKubelet: {configureCbr0: false}", "control_plane_kubelet.configure_cbr0 is not"),
         ("kubeAPIServer: {authorizationMode: RBAC}", "kube_api_server.authorization_mode must"),
         ("kubeDNS: {serverIP: 10.0.0.10}", "kube_dns.server_ip is 10.0.0.10, but must be in"),
+        ("kubeControllerManager: {podEvictionTimeout: 1m}", "kube_controller_manager.pod_eviction"),
+        ("fileAssets: [{name: a, isBase64: true, content: a b}]", "file_assets[0].content is not"),
         ("iam: {legacy: true}", "iam.legacy is not supported"),
         ("karpenter: {enabled: true}", "karpenter.enabled needs iam."),
         ("rollingUpdate: {maxSurge: 0, maxUnavailable: 0%}", "rolling_update.max_surge and"),
@@ -143,6 +145,8 @@ fn a_group_in_its_cluster() {
         ("mixedInstancesPolicy: {instances: [g5.xlarge]}", "mixed_instances_policy.instances[0]"),
         ("{role: Master, maxSize: 3}", "max_size can be at most 1"),
         ("{role: Bastion, warmPool: {}}", "warm_pool is only for"),
+        ("{role: APIServer, warmPool: {enableLifecycleHook: true}}", "warm_pool has a lifecycle"),
+        ("kubelet: {networkPluginName: cni}", "kubelet.network_plugin_name is not supported"),
         ("{role: Bastion, manager: Karpenter}", "role must be Node"),
         ("instanceMetadata: {httpPutResponseHopLimit: 0}", "instance_metadata.http_put_response"),
         ("volumes: [{device: /dev/xvdd}]", "volumes[0].size is required"),
@@ -170,6 +174,38 @@ fn a_whole_cluster_needs_its_groups() {
     let groups = [examples::group("cp", "role: Master"), examples::group("nodes", "{}")];
     let found = |groups| whole(&completed("{}"), groups).len();
     assert_eq!([found(&groups), found(&groups[..1]), found(&groups[1..])], [0, 1, 3]);
+}
+
+#[test]
+fn an_old_system_is_refused_only_on_the_line_that_dropped_it() {
+    let mut facts = examples::facts();
+    let old = "ubuntu/images/hvm-ssd/ubuntu-focal-20.04-amd64-server-20250624";
+    facts.images.values_mut().for_each(|image| image.name = old.into());
+    let stored = examples::group("gpu", "{image: ami-amd, machineType: c5.large}");
+    let refused = |version: &str| {
+        let given = examples::cluster(&format!("kubernetesVersion: {version}"));
+        let release = given.release().unwrap();
+        let cluster = complete::cluster(&given, &[], release, &facts).unwrap();
+        let group = complete::group(&stored, &cluster, release, &facts).unwrap();
+        let problems = group_in_cluster(&group, &cluster, &facts);
+        Vec::from_iter(problems.iter().map(|problem| problem.path.to_string()))
+    };
+    assert_eq!(refused("1.30.8"), [""; 0]);
+    assert_eq!(refused("1.31.0"), ["image"]);
+}
+
+#[test]
+fn workers_without_dns_need_a_load_balancer() {
+    let groups = [examples::group("cp", "role: Master"), examples::group("nodes", "{}")];
+    let problems = whole(&completed("topology: {dns: {type: None}}"), &groups);
+    assert!(matches!(&problems[..], [only] if only.path.to_string() == "api.load_balancer"));
+}
+
+#[test]
+fn a_karpenter_pool_stays_static_or_dynamic() {
+    let pool = |size| examples::group("pool", &format!("{{manager: Karpenter, minSize: {size}}}"));
+    let found = |before, after| group_change(&pool(before), &pool(after)).len();
+    assert_eq!([found(0, 0), found(1, 2), found(0, 1), found(2, 0)], [0, 0, 1, 1]);
 }
 
 #[test]

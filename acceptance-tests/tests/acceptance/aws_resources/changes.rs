@@ -210,3 +210,50 @@ fn drift_is_shown_and_repaired() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn no_change_of_the_apis_names_cuts_it_off() -> Result<()> {
+    let sandbox = Sandbox::start()?;
+    let mut cluster = Cluster::new(&sandbox, NAME)?;
+    cluster.change(&sandbox, "cluster: {api: {loadBalancer: {useForInternalApi: true}}}")?;
+    cluster.change(&sandbox, "cluster: {api: {loadBalancer: {useForInternalApi: false}}}")?;
+    let zone = zone_id(&sandbox)?;
+    let records = sandbox.aws("route53:ListResourceRecordSets", json!({ "HostedZoneId": zone }))?;
+    let mut records = records["ResourceRecordSets"].as_array().into_iter().flatten();
+    let internal = records.find(|record| record["Name"] == format!("api.internal.{NAME}."));
+    assert!(internal.is_some_and(|record| record["AliasTarget"].is_object()), "{internal:?}");
+
+    cluster.edit("cluster: {api: {loadBalancer: null, dns: {}}}")?;
+    cluster.workspace.edit("main.tf", WITHOUT_NODES, "")?;
+    cluster.workspace.plan_fails(&["out of reach", "api_server"]).map(drop)
+}
+
+#[test]
+fn nodes_and_controllers_get_settings_in_the_form_that_they_can_use() -> Result<()> {
+    let sandbox = Sandbox::start()?;
+    let mut cluster = Cluster::new(&sandbox, NAME)?;
+    let public = zone_id(&sandbox)?;
+    let vpc = sandbox.seed_network("us-east-1", "10.0.0.0/16")?.vpc_id;
+    let twin = json!({ "Name": "example.com", "CallerReference": "twin", "HostedZoneConfig": { "PrivateZone": true }, "VPC": { "VPCId": vpc, "VPCRegion": "us-east-1" } });
+    sandbox.aws("route53:CreateHostedZone", twin)?;
+    let settings = "
+cluster:
+  fileAssets: [{name: a, isBase64: true, content: 'YQ=='}]
+  kubeAPIServer: {insecurePort: 0}
+  clusterAutoscaler: {enabled: true}";
+    cluster.change(&sandbox, settings)?;
+    let store = sandbox.store(NAME)?;
+    let config = yaml(&store["igconfig/control-plane/control-plane/nodeupconfig.yaml"]);
+    assert_eq!(config["FileAssets"][0]["content"], "YQ");
+    assert!(!config.to_string().contains("insecurePort"));
+    let controller = &store["addons/dns-controller.addons.k8s.io/k8s-1.12.yaml"];
+    assert!(controller.contains(&format!("--zone=*/{public}")), "{controller}");
+
+    cluster.edit(
+        "cluster: {clusterAutoscaler: null, addons: [{manifest: 's3://own/channel.yaml'}]}",
+    )?;
+    let plan = cluster.workspace.plan()?.outcome;
+    assert!(plan.says("- cluster-autoscaler.addons.k8s.io keeps running"));
+    assert!(plan.says("reads manifests/channels/kops-channels.yaml only when it boots"));
+    Ok(())
+}

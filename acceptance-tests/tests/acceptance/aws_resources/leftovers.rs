@@ -53,8 +53,7 @@ fn a_security_group_stays_whole_while_instances_use_it() -> Result<()> {
 #[test]
 fn the_users_own_record_for_the_api_stays() -> Result<()> {
     let sandbox = Sandbox::start()?;
-    let zones = sandbox.aws("route53:ListHostedZones", json!({}))?;
-    let zone = zones["HostedZones"][0]["Id"].as_str().and_then(|id| id.rsplit('/').next());
+    let zone = zone_id(&sandbox)?;
     let record = json!({ "Name": format!("api.{NAME}"), "Type": "CNAME", "TTL": 60, "ResourceRecords": [{ "Value": "gate.example.com" }] });
     let batch = json!({ "Changes": [{ "Action": "CREATE", "ResourceRecordSet": record }] });
     sandbox.aws(

@@ -120,3 +120,10 @@ fn id_of(sandbox: &Sandbox, resource_type: &str, name: &str) -> Result<String> {
         .with_context(|| format!("no {resource_type} {name}"))?
         .to_owned())
 }
+
+/// The id of `example.com`.
+fn zone_id(sandbox: &Sandbox) -> Result<String> {
+    let zones = sandbox.aws("route53:ListHostedZones", json!({}))?;
+    let id = zones["HostedZones"][0]["Id"].as_str().context("no zone")?;
+    Ok(id.trim_start_matches("/hostedzone/").to_owned())
+}

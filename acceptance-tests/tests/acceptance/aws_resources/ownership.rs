@@ -1,5 +1,7 @@
 //! The cluster takes all that is its own, and nothing else.
 
+use acceptance_tests::{Effect, Fault};
+
 use super::*;
 
 fn owned_tags(resource_type: &str) -> Value {
@@ -60,6 +62,44 @@ fn what_controllers_make_is_no_drift_but_goes_with_the_cluster() -> Result<()> {
     cluster.workspace.expect_empty_plan()?;
     let writes = cluster.change(&sandbox, "nodes: {maxSize: 3}")?;
     assert_eq!(Vec::from_iter(writes), ["autoscaling:UpdateAutoScalingGroup"]);
+    cluster.destroy(&sandbox, &empty)
+}
+
+#[test]
+fn what_controllers_make_while_their_machines_stop_goes_too() -> Result<()> {
+    let settle_ms_after = [("autoscaling:DeleteAutoScalingGroup", 600_000)].into();
+    let sandbox = Sandbox::with(Settings { settle_ms_after, ..Settings::default() })?;
+    let (empty, cluster) = (sandbox.inventory()?, Cluster::new(&sandbox, NAME)?);
+    cluster.workspace.apply()?;
+    let waiting = Fault::new(Effect::Hold).on("ec2:DescribeInstances").mentioning("shutting-down");
+    sandbox.inject(waiting.nth(2))?;
+    let mut running = cluster.workspace.spawn(&["destroy", "-auto-approve"])?;
+    running.wait_for_hold(&sandbox)?.context("the instances were not waited for")?;
+    sandbox.aws("ec2:CreateVolume", json!({ "AvailabilityZone": "us-east-1a", "Size": 1, "TagSpecifications": owned_tags("volume") }))?;
+    // An inventory finishes what AWS has under way.
+    assert!(sandbox.inventory()?.keys().any(|name| name.starts_with("volume")));
+    sandbox.clear_faults()?;
+    running.wait()?.succeeded()?;
+    sandbox.expect_inventory(&empty)
+}
+
+#[test]
+fn a_load_balancer_outlasts_the_aliases_that_only_it_vouches_for() -> Result<()> {
+    let sandbox = Sandbox::start()?;
+    let (empty, cluster) = (sandbox.inventory()?, Cluster::new(&sandbox, NAME)?);
+    cluster.workspace.apply()?;
+    let balancer = &sandbox.aws("elbv2:DescribeLoadBalancers", json!({}))?["LoadBalancers"][0];
+    let target = json!({ "DNSName": balancer["DNSName"], "HostedZoneId": balancer["CanonicalHostedZoneId"], "EvaluateTargetHealth": false });
+    let record = json!({ "Name": format!("other.{NAME}"), "Type": "A", "AliasTarget": target });
+    let batch = json!({ "Changes": [{ "Action": "CREATE", "ResourceRecordSet": record }] });
+    sandbox.aws(
+        "route53:ChangeResourceRecordSets",
+        json!({ "HostedZoneId": zone_id(&sandbox)?, "ChangeBatch": batch }),
+    )?;
+
+    sandbox.inject(Fault::new(Effect::Deny).on("route53:Change*").mentioning("other."))?;
+    cluster.workspace.run(&["destroy", "-auto-approve"])?.failed_with(&["other."])?;
+    sandbox.clear_faults()?;
     cluster.destroy(&sandbox, &empty)
 }
 

@@ -60,3 +60,34 @@ fn a_replaced_cluster_is_whole_and_has_new_keys() -> Result<()> {
     assert_ne!(secrets(&sandbox, SMALL)?[keys::AUTHORITY], old[keys::AUTHORITY]);
     workspace.expect_empty_plan().map(drop)
 }
+
+#[test]
+fn no_group_is_forgotten_when_many_go_at_once() -> Result<()> {
+    let sandbox = Sandbox::start()?;
+    let workspace = small(&sandbox)?;
+    workspace.apply()?;
+    let built = sandbox.inventory()?;
+    let (_, nodes) = SMALL_MANIFEST.rsplit_once("\n---\n").context("no groups")?;
+    let names = Vec::from_iter((0..12).map(|number| format!("spare{number}")));
+    let spare = |name| format!("\n---\n{}", nodes.replace("name: nodes", &format!("name: {name}")));
+    let with_spares = format!("{SMALL_MANIFEST}{}", String::from_iter(names.iter().map(spare)));
+    let with_new_updater = ["apply", "-auto-approve", "-replace=kops_cluster_updater.this"];
+
+    for (command, specs_deleted) in [(&with_new_updater[..2], false), (&with_new_updater, true)] {
+        workspace.write("cluster.yaml", &with_spares)?;
+        workspace.apply()?;
+        workspace.write("cluster.yaml", SMALL_MANIFEST)?;
+        sandbox.inject(Fault::new(Effect::Deny).on("s3:PutObject").mentioning("/removed/"))?;
+        sandbox.take_calls()?;
+        workspace.run(command)?.failed_with(&["s3:PutObject"])?;
+        let calls = sandbox.take_calls()?;
+        assert_eq!(calls.iter().any(|call| call.action == "DeleteObject"), specs_deleted);
+        let store = sandbox.store(SMALL)?;
+        assert!(names.iter().all(|name| store.contains_key(&format!("instancegroup/{name}"))));
+
+        sandbox.clear_faults()?;
+        workspace.run(&with_new_updater)?.succeeded()?;
+        sandbox.expect_inventory(&built)?;
+    }
+    Ok(())
+}

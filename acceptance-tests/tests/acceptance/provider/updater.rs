@@ -39,6 +39,21 @@ fn pending_work_is_named_and_runs_the_updater() -> Result<()> {
 }
 
 #[test]
+fn a_removed_group_that_is_wanted_again_is_not_pending() -> Result<()> {
+    let (sandbox, workspace) = built()?;
+    let unwatched = "resource \"kops_cluster_updater\" \"this\" {\ndrift_detection = false\n}\n";
+    workspace.write("updater_override.tf", unwatched)?;
+    workspace.apply()?;
+    let spec = &sandbox.store(NAME)?["instancegroup/nodes"];
+    let record = format!("{NAME}/clusteraddons/terraform-provider-kops/removed/nodes");
+    sandbox.put_object("kops-state", &record, spec)?;
+    workspace.expect_empty_plan()?;
+    sandbox.delete_object("kops-state", &format!("{NAME}/instancegroup/nodes"))?;
+    assert!(workspace.plan()?.outcome.says("drain and delete the removed group nodes"));
+    Ok(())
+}
+
+#[test]
 fn an_imported_updater_has_its_outputs() -> Result<()> {
     let (_sandbox, workspace) = built()?;
     let vpc = workspace.show(UPDATER)?["vpc_id"].clone();

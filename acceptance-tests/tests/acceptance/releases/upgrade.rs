@@ -43,6 +43,23 @@ fn a_cluster_goes_from_1_29_to_1_32_a_minor_at_a_time() -> Result<()> {
 }
 
 #[test]
+fn the_plan_names_the_settings_that_the_new_line_does_not_read() -> Result<()> {
+    let sandbox = Sandbox::start()?;
+    let workspace = Workspace::new(&sandbox)?;
+    let plan_for = |version| {
+        let strict = manifest(version).replace("cni: {}", "cilium: {enablePolicy: always}");
+        workspace.write_manifest(&strict, WITHOUT_NODES)?;
+        workspace.plan().map(|plan| plan.outcome)
+    };
+    plan_for("1.30.13")?;
+    workspace.run(&["apply", "-auto-approve", "-target=kops_instance_group.this"])?.succeeded()?;
+    let warning = "enable_policy stops having an effect with this upgrade. Set `enable-policy`";
+    assert!(!plan_for("1.30.14")?.says(warning));
+    assert!(plan_for("1.31.14")?.says(warning));
+    Ok(())
+}
+
+#[test]
 fn old_workers_keep_what_they_need_until_the_last_has_gone() -> Result<()> {
     let gossiping = |version, settings: &str| {
         let named = manifest(version).replace("name: xyz", &format!("name: {GOSSIP}"));

@@ -1,5 +1,6 @@
 //! Which versions and settings a plan accepts.
 
+use acceptance_tests::{Sandbox, WITHOUT_NODES, Workspace};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use terraform_provider_kops::spec::manifest::Manifest;
@@ -54,4 +55,19 @@ fn a_setting_that_one_line_lacks_is_refused_there_by_name() {
         assert!(matches!(&at(lacked_by)[..], [only] if only.contains(name)), "{:?}", at(lacked_by));
         assert_eq!(at(had_by), [""; 0]);
     }
+}
+
+#[test]
+fn only_the_newer_line_warms_a_pool_from_a_mirror() -> anyhow::Result<()> {
+    let settings = "spec:\n  warmPool: {}\n  assets: {containerRegistry: mirror.example.com}\n";
+    for (version, is_warmed) in [("1.30.14", false), ("1.31.14", true)] {
+        let sandbox = Sandbox::start()?;
+        let workspace = Workspace::new(&sandbox)?;
+        let manifest = super::manifest(version).replacen("spec:\n", settings, 1);
+        workspace.write_manifest(&manifest, WITHOUT_NODES)?;
+        workspace.apply()?;
+        let config = &sandbox.store("xyz")?["igconfig/node/web/nodeupconfig.yaml"];
+        assert_eq!(config.contains("warmPoolImages"), is_warmed, "{version}");
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! Day two, against the real Kubernetes API: replacing, upgrading and removing nodes.
 
+mod addons;
 mod removal;
 mod replacement;
 mod stops;

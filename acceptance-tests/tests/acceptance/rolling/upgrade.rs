@@ -50,16 +50,25 @@ fn workers_follow_only_when_the_whole_control_plane_is_new() -> Result<()> {
 #[test]
 fn workers_keep_the_old_version_for_as_long_as_the_roll_is_skipped() -> Result<()> {
     let sandbox = Sandbox::start()?;
-    let variables =
-        json!({"kubernetes_version": "1.33.12", "skip_validation": true, "roll": {"skip": true}});
+    let variables = json!({
+        "kubernetes_version": "1.33.12",
+        "skip_validation": true,
+        "roll": {"skip": true},
+        "groups": {"web": {"warm": 1}},
+    });
     let mut cluster = Cluster::built(&sandbox, variables)?;
     let runs = |path: &str, version: &str| -> Result<bool> {
         Ok(sandbox.store(CLUSTER)?[&format!("igconfig/{path}/nodeupconfig.yaml")]
             .contains(&format!("/v{version}/bin/")))
     };
 
+    let workers =
+        || sandbox.store(CLUSTER).map(|it| it["igconfig/node/web/nodeupconfig.yaml"].clone());
+    let before = workers()?;
+
     cluster.set("kubernetes_version", json!("1.34.8"))?.apply()?;
 
+    assert_eq!(workers()?, before, "the warm pool's instances must still match it");
     assert!(runs("control-plane/control-a", "1.34.8")? && runs("node/web", "1.33.12")?);
     cluster.workspace.expect_empty_plan()?;
     cluster.set("kubernetes_version", json!("1.35.5"))?.plan_fails(&["still runs 1.33.12"])?;

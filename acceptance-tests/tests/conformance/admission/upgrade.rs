@@ -28,7 +28,8 @@ fn upgrade(
 ) -> Result<(Channel, Channel)> {
     let old = Channel::of(variant.model(from)?, vendor_files)?;
     let mut model = variant.model(to)?;
-    model.facts.listed_addons = addons::listed_in(&old.index);
+    model.facts.listed_addons =
+        addons::listed_in(&old.index).into_iter().map(|addon| addon.name).collect();
     Ok((old, Channel::of(model, vendor_files)?))
 }
 

@@ -31,6 +31,7 @@ needs:
   ~warm_pool.lifecycle_hook_timeout: { .enable_lifecycle_hook: true }
 
   cluster.api.dns: { cluster.api.load_balancer: {} }
+  cluster.networking.topology.dns: { cluster.api.load_balancer: { class: Network } }
   cluster.api.load_balancer.access_log: { .bucket: logs }
   cluster.api.load_balancer.ssl_certificate: { .class: Network }
   cluster.api.load_balancer.ssl_policy: { .class: Network, .ssl_certificate: "arn:aws-test:acm:us-test-1:123456789012:certificate/1" }
@@ -225,16 +226,9 @@ refused:
   cluster.containerd.g_visor.platform: kvm
   cluster.etcd_cluster.provider: Legacy
   cluster.kube_api_server.service_cluster_ip_range: 100.64.0.0/16
-  cluster.kubelet.api_servers cluster.control_plane_kubelet.api_servers: https://api.example.com
+  cluster.kube_controller_manager.pod_eviction_timeout: 5m
   cluster.kubelet.bootstrap_kubeconfig cluster.control_plane_kubelet.bootstrap_kubeconfig: /etc/bootstrap
-  cluster.kubelet.configure_cbr0 cluster.control_plane_kubelet.configure_cbr0: true
   cluster.kubelet.cpu_cfs_quota_period cluster.control_plane_kubelet.cpu_cfs_quota_period: 50ms
-  cluster.kubelet.enable_cadvisor_json_endpoints cluster.control_plane_kubelet.enable_cadvisor_json_endpoints: true
-  cluster.kubelet.experimental_allowed_unsafe_sysctls cluster.control_plane_kubelet.experimental_allowed_unsafe_sysctls: [net.core.somaxconn]
-  cluster.kubelet.network_plugin_mtu cluster.control_plane_kubelet.network_plugin_mtu: 1500
-  cluster.kubelet.network_plugin_name cluster.control_plane_kubelet.network_plugin_name: cni
-  cluster.kubelet.non_masquerade_cidr cluster.control_plane_kubelet.non_masquerade_cidr: 100.64.0.0/10
-  cluster.kubelet.require_kubeconfig cluster.control_plane_kubelet.require_kubeconfig: true
   ~kubelet.pod_infra_container_image: registry.k8s.io/pause:3.9
 
 # Settings that name something which must exist, and that the random clusters therefore leave out.

@@ -1,0 +1,7 @@
+//! Mutexes that outlast a panic, which fails only the call that it happened in.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
