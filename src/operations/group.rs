@@ -21,7 +21,10 @@ impl Operations {
         intent: Intent<InstanceGroup>,
     ) -> Result<Vec<Message>> {
         let planned = match &intent {
-            Intent::Keep => Planned::Unchanged,
+            Intent::Keep => {
+                self.check_kept_group(cluster, name).await?;
+                Planned::Unchanged
+            }
             Intent::Unknown => Planned::Unknown,
             Intent::Destroy(_) => Planned::Removed,
             Intent::Create(wanted) | Intent::Update { wanted, .. } => {
@@ -123,6 +126,21 @@ impl Operations {
             store.create(&location, &text).await?;
         }
         Ok(recorded.and(deleted)?)
+    }
+
+    /// Refuses a change of the cluster that an unchanged group would no longer fit.
+    async fn check_kept_group(&self, cluster: &str, name: &str) -> Result<()> {
+        let Some(Planned::Written(planned)) =
+            self.0.intents.with(cluster, |plan| plan.cluster.clone())
+        else {
+            return Ok(());
+        };
+        let Some((store, stored)) = self.stored(cluster).await? else { return Ok(()) };
+        let Some(group) = store.group(name).await? else { return Ok(()) };
+        match self.check_group(&store, planned.cluster, &group).await {
+            Err(misfit) if self.check_group(&store, stored, &group).await.is_ok() => Err(misfit),
+            _ => Ok(()),
+        }
     }
 
     async fn check_group(

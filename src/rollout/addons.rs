@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Pod};
+use k8s_openapi::api::apps::v1::DaemonSet;
+use k8s_openapi::api::core::v1::{ConfigMap, Namespace, Pod, PodSpec};
 use kube::api::{DeleteParams, ListParams};
 use kube::{Client, ResourceExt};
 use serde_json::Value;
@@ -20,20 +21,26 @@ const LOOK_EVERY: Duration = Duration::from_secs(2);
 
 impl Rollout<'_> {
     /// Waits for `channels` to install these manifests, by add-on and hash, since it marks nodes
-    /// only then. Gives those that it has not. An API that is down may need the roll, and holds up nothing.
-    pub async fn await_addons(&self, hashes: &BTreeMap<String, String>) -> Result<Vec<String>> {
-        let (deadline, mut announced) = (Instant::now() + PATIENCE, Vec::new());
+    /// only then. Gives those that it has not, or `None` if the API is down, and so may need the roll.
+    pub async fn await_addons(
+        &self,
+        hashes: &BTreeMap<String, String>,
+    ) -> Result<Option<Vec<String>>> {
+        let (deadline, mut known) = (Instant::now() + PATIENCE, None);
         loop {
             let client = self.api.client().await?;
-            let Ok(behind) = self.unless_stopped(behind(client.clone(), hashes)).await? else {
-                return Ok(announced);
-            };
-            if behind.is_empty() || Instant::now() >= deadline {
-                return self.restart_controllers(client).await.map(|()| behind);
-            }
-            if behind != announced {
-                self.progress.step(format_args!("waiting for the add-ons {}", behind.join(", ")));
-                announced = behind;
+            let is_last = Instant::now() >= deadline;
+            match self.unless_stopped(behind(client.clone(), hashes)).await? {
+                Ok(behind) if behind.is_empty() || is_last => {
+                    return self.restart_controllers(client).await.map(|()| Some(behind));
+                }
+                Ok(behind) if known.as_ref() != Some(&behind) => {
+                    let names = behind.join(", ");
+                    self.progress.step(format_args!("waiting for the add-ons {names}"));
+                    known = Some(behind);
+                }
+                Err(_) if known.is_none() || is_last => return Ok(known),
+                Ok(_) | Err(_) => {}
             }
             self.pause(LOOK_EVERY).await?;
         }
@@ -42,22 +49,26 @@ impl Rollout<'_> {
     /// kops-controller reads only at its start which IAM roles may join, and nothing restarts it.
     async fn restart_controllers(&self, client: Client) -> Result<()> {
         let pods = kube::Api::<Pod>::namespaced(client.clone(), KUBE_SYSTEM);
-        let stale = older_than_their_config(client, &pods);
-        let stale = self.unless_stopped(stale).await?.map_err(|error| self.api.failure(&error))?;
+        let failed = |error: kube::Error| self.api.failure(&error);
+        let stale = older_than_their_config(client.clone(), &pods);
+        let mut stale = self.unless_stopped(stale).await?.map_err(failed)?;
         if stale.is_empty() {
             return Ok(());
         }
-        // A new node brings a new pod, and the new program may not suit an old node.
         let fleet = self.fleet().await?;
         let control_plane = self.groups.iter().filter(|group| group.role == Role::ControlPlane);
         if control_plane.flat_map(|group| group.machines(&fleet)).any(|it| it.outdated) {
-            return Ok(());
+            // A new program may not suit an old node, and comes with the node's replacement.
+            let sets = kube::Api::<DaemonSet>::namespaced(client, KUBE_SYSTEM);
+            let set = self.unless_stopped(sets.get_opt(CONTROLLER)).await?.map_err(failed)?;
+            let next = set.and_then(|set| set.spec.template.spec);
+            stale.retain(|pod| program(&pod.spec) == program(&next));
         }
-        for name in stale {
+        for name in stale.iter().map(ResourceExt::name_any) {
             self.progress.step(format_args!("restart {name}, whose configuration has changed"));
             match pods.delete(&name, &DeleteParams::default()).await {
                 Err(kube::Error::Api(status)) if status.is_not_found() => {}
-                outcome => drop(outcome.map_err(|error| self.api.failure(&error))?),
+                outcome => drop(outcome.map_err(failed)?),
             }
         }
         Ok(())
@@ -78,15 +89,15 @@ async fn behind(client: Client, hashes: &BTreeMap<String, String>) -> kube::Resu
     Ok(hashes.iter().filter(is_behind).map(|(name, _)| name.clone()).collect())
 }
 
-async fn older_than_their_config(
-    client: Client,
-    pods: &kube::Api<Pod>,
-) -> kube::Result<Vec<String>> {
+async fn older_than_their_config(client: Client, pods: &kube::Api<Pod>) -> kube::Result<Vec<Pod>> {
     let maps = kube::Api::<ConfigMap>::namespaced(client, KUBE_SYSTEM);
     let selection = ListParams::default().labels(&format!("k8s-app={CONTROLLER}"));
     let (config, pods) = tokio::try_join!(maps.get_opt(CONTROLLER), pods.list(&selection))?;
     let writes = config.iter().flat_map(|config| config.managed_fields());
     let changed = writes.filter_map(|write| write.time.clone()).max();
-    let stale = pods.iter().filter(|pod| pod.creation_timestamp() < changed);
-    Ok(stale.map(ResourceExt::name_any).collect())
+    Ok(pods.into_iter().filter(|pod| pod.creation_timestamp() < changed).collect())
+}
+
+fn program(pod: &Option<PodSpec>) -> Option<&str> {
+    pod.as_ref()?.containers.first()?.image.as_deref()
 }

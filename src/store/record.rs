@@ -22,7 +22,7 @@ pub struct Record {
     pub built_spec: String,
     /// The last updater checks all of AWS for drift, so a refresh may start on that ahead of it.
     pub watched: bool,
-    /// An updater began, and has not succeeded since.
+    /// An updater began, and has not done all its work since.
     pub unfinished: bool,
     pub upgrade: Option<Upgrade>,
     /// A Kubernetes version of an older release line, which some instances may still run.

@@ -65,7 +65,9 @@ pub(super) fn replacements<'a>(
     let templates: BTreeMap<_, _> =
         templates.map(|change| (change.key.name.as_str(), change)).collect();
     let is_forced = options.rolling_update.as_ref().is_some_and(|roll| roll.force);
-    let marking = addons::marking_every_node(survey, work);
+    // Marks are on the Nodes, which such a roll never reads.
+    let is_cloud_only = options.rolling_update.as_ref().is_some_and(|roll| roll.cloud_only);
+    let marking = addons::marking_every_node(survey, work).filter(|_| !is_cloud_only);
     let replacement = |group: &'a Group| {
         let template = group.scaling_group.as_deref().and_then(|name| templates.get(name));
         let is_forced = is_forced && options.rolls(group);

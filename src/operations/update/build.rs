@@ -126,6 +126,7 @@ impl Run<'_> {
         }
         for file in &files {
             self.progress.step(format_args!("write {}", file.label(&survey.store)));
+            self.written_files.push(file.location.clone());
         }
         self.announce(&plan);
         self.go_on()?;

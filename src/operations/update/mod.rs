@@ -1,5 +1,6 @@
 //! The updater's run: build, roll, remove, validate.
 
+mod addons;
 mod build;
 mod removal;
 
@@ -8,7 +9,6 @@ use tokio_util::sync::CancellationToken;
 use super::observation::Purpose;
 use super::survey::Survey;
 use super::{Error, Operations, Report, Result, UpdateOptions, versions};
-use crate::addons;
 use crate::blueprint::cloud;
 use crate::problem::Problem;
 use crate::progress::Progress;
@@ -28,6 +28,7 @@ struct Run<'a> {
     stop: &'a CancellationToken,
     machines: Vec<Resource>,
     addon_manifests: Vec<Location>,
+    written_files: Vec<Location>,
     warnings: Vec<String>,
 }
 
@@ -61,6 +62,7 @@ impl Operations {
                 stop,
                 machines: Vec::new(),
                 addon_manifests: Vec::new(),
+                written_files: Vec::new(),
                 warnings: Vec::new(),
             }
             .finish()
@@ -90,7 +92,7 @@ impl Run<'_> {
             Some(_) => self.build().await?,
             None => self.save_record().await?,
         }
-        self.await_addons().await?;
+        let may_mark_later = self.await_addons().await?;
         // Nothing in a new cluster is outdated.
         let roll = options.rolling_update.as_ref().filter(|_| self.survey.built.is_some());
         if self.survey.held_back.is_some() {
@@ -107,7 +109,7 @@ impl Run<'_> {
             self.survey.rollout(&api, self.progress, self.stop).validate(validate).await?;
         }
 
-        self.survey.record.unfinished = false;
+        self.survey.record.unfinished = may_mark_later;
         if roll.is_some_and(|roll| roll.force) {
             self.survey.record.forced.clear();
         }
@@ -167,27 +169,6 @@ impl Run<'_> {
     fn announce(&mut self, plan: &Plan) {
         plan.changes.iter().for_each(|change| self.progress.step(change));
         self.warnings.extend(plan.warnings.iter().cloned());
-    }
-
-    async fn await_addons(&mut self) -> Result<()> {
-        let (survey, options) = (&self.survey, self.options);
-        let drains = options.rolling_update.as_ref().is_some_and(|roll| !roll.cloud_only);
-        if survey.built.is_none() || !(drains || options.validate.is_some()) {
-            return Ok(());
-        }
-        let index = survey.store.text(&survey.store.layout.base.join(addons::INDEX)).await?;
-        let listed = addons::listed_in(&index.unwrap_or_default()).into_iter();
-        let of_nodes = listed.filter(|addon| addon.needs_rolling_update.is_some());
-        let hashes = of_nodes.map(|addon| (addon.name, addon.manifest_hash)).collect();
-        let api = survey.api(options)?;
-        let behind = survey.rollout(&api, self.progress, self.stop).await_addons(&hashes).await?;
-        self.warnings.extend(behind.iter().map(|name| {
-            format!(
-                "the cluster had not installed the new {name} before the roll; the updater's next \
-                 run replaces any node that it marks"
-            )
-        }));
-        Ok(())
     }
 
     async fn roll(&self, roles: &[Role], options: Option<&RollOptions>) -> Result<()> {

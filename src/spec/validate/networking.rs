@@ -200,6 +200,11 @@ fn subnet_routes(at: &At, subnet: &ClusterSubnetSpec, ranges: &Ranges) {
 }
 
 pub fn check_api(at: &At, cluster: &Cluster) {
+    at.refuse_if(
+        cluster.uses_none_dns() && cluster.api_load_balancer().is_none(),
+        "load_balancer",
+        "is required when DNS is None, since workers join through it. Add one of class Network.",
+    );
     let Some(balancer) = cluster.api_load_balancer() else { return };
     let at = at.field("load_balancer");
     let network = cluster.uses_network_load_balancer();

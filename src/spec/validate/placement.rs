@@ -140,11 +140,6 @@ pub fn check_all(at: &At, cluster: &Cluster, groups: &[InstanceGroup]) {
         control_planes < groups.len(),
         "The cluster needs a group whose role is Node.",
     );
-    at.refuse_if(
-        cluster.uses_none_dns() && cluster.api_load_balancer().is_none(),
-        "api.load_balancer",
-        "is required when DNS is None, since workers join through it. Add one of class Network.",
-    );
     for (at, etcd) in at.each("etcd_cluster", &cluster.spec.etcd_cluster) {
         for (at, member) in at.each("member", &etcd.member) {
             let name = member.instance_group.as_deref().unwrap_or_default();

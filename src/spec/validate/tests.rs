@@ -73,6 +73,7 @@ fn a_cluster_alone() {
         ("kubeDNS: {serverIP: 10.0.0.10}", "kube_dns.server_ip is 10.0.0.10, but must be in"),
         ("kubeControllerManager: {podEvictionTimeout: 1m}", "kube_controller_manager.pod_eviction"),
         ("fileAssets: [{name: a, isBase64: true, content: a b}]", "file_assets[0].content is not"),
+        ("topology: {dns: {type: None}}", "api.load_balancer is required when DNS is None"),
         ("iam: {legacy: true}", "iam.legacy is not supported"),
         ("karpenter: {enabled: true}", "karpenter.enabled needs iam."),
         ("rollingUpdate: {maxSurge: 0, maxUnavailable: 0%}", "rolling_update.max_surge and"),
@@ -192,13 +193,6 @@ fn an_old_system_is_refused_only_on_the_line_that_dropped_it() {
     };
     assert_eq!(refused("1.30.8"), [""; 0]);
     assert_eq!(refused("1.31.0"), ["image"]);
-}
-
-#[test]
-fn workers_without_dns_need_a_load_balancer() {
-    let groups = [examples::group("cp", "role: Master"), examples::group("nodes", "{}")];
-    let problems = whole(&completed("topology: {dns: {type: None}}"), &groups);
-    assert!(matches!(&problems[..], [only] if only.path.to_string() == "api.load_balancer"));
 }
 
 #[test]

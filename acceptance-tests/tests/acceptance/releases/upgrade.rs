@@ -60,6 +60,23 @@ fn the_plan_names_the_settings_that_the_new_line_does_not_read() -> Result<()> {
 }
 
 #[test]
+fn an_upgrade_that_an_unchanged_group_cannot_follow_is_refused_at_plan() -> Result<()> {
+    let sandbox = Sandbox::start()?;
+    let workspace = Workspace::new(&sandbox)?;
+    let focal = "099720109477/ubuntu/images/hvm-ssd/ubuntu-focal-20.04-amd64-server-20250624";
+    let write = |version| {
+        let old = manifest(version).replace("role: Node", &format!("role: Node, image: {focal}"));
+        workspace.write_manifest(&old, WITHOUT_NODES)
+    };
+    write("1.30.13")?;
+    workspace.run(&["apply", "-auto-approve", "-target=kops_instance_group.this"])?.succeeded()?;
+    write("1.30.14")?;
+    workspace.plan()?;
+    write("1.31.14")?;
+    workspace.plan_fails(&["web", "Choose a newer image"]).map(drop)
+}
+
+#[test]
 fn old_workers_keep_what_they_need_until_the_last_has_gone() -> Result<()> {
     let gossiping = |version, settings: &str| {
         let named = manifest(version).replace("name: xyz", &format!("name: {GOSSIP}"));
