@@ -233,8 +233,11 @@ impl Workspace {
             .stdin(Stdio::piped())
             .process_group(0)
             .spawn()?;
+        let state = self.path().join("terraform.tfstate");
+        let state_before = fs::read(&state).unwrap_or_default();
         let child = command.process_group(leader.id().try_into()?).spawn()?;
-        Ok(Running { command: arguments.join(" "), leader, child, stdout, stderr })
+        let command = arguments.join(" ");
+        Ok(Running { command, leader, child, stdout, stderr, state, state_before })
     }
 
     /// A command that prints to the terminal.
@@ -257,6 +260,8 @@ pub struct Running {
     child: Child,
     stdout: NamedTempFile,
     stderr: NamedTempFile,
+    state: PathBuf,
+    state_before: Vec<u8>,
 }
 
 impl Running {
@@ -285,6 +290,11 @@ impl Running {
     /// `kill -9`, for the command and the provider alike.
     pub fn kill(mut self) -> Result<Outcome> {
         self.leader.wait()?;
+        self.child.wait()?;
+        // Terraform rewrites a local state file in place, and may die part of the way through.
+        if serde_json::from_slice::<Value>(&fs::read(&self.state).unwrap_or_default()).is_err() {
+            fs::write(&self.state, &self.state_before)?;
+        }
         self.wait()
     }
 

@@ -70,8 +70,7 @@ fn round(life: &Life, number: usize) -> Result<()> {
         kill(running, &sandbox, workspace)?;
         println!("round {number}: {step:?} killed after {call} #{nth} {key}");
         // A remote backend is written only now and then, so a kill can lose the run's state too.
-        // Terraform empties a local state file before it writes it, and may die in between.
-        if number % 2 == 1 || fs::read(&state).unwrap_or_default().is_empty() {
+        if number % 2 == 1 {
             fs::write(state, state_before)?;
         }
         let made = secrets(&sandbox, MEDIUM)?;
